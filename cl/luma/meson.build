@@ -1,0 +1,2 @@
+cl_sources += files('luma.c')
+cl_kernels += files('luma.cl')

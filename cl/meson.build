@@ -1,0 +1,25 @@
+embed = generator(find_program('embed.py'),
+  output: '@PLAINNAME@.h',
+  arguments: ['@INPUT@', '@OUTPUT@'])
+
+# Each folder adds its host code and its kernels.
+cl_sources = []
+cl_kernels = []
+subdir('runtime')
+subdir('luma')
+subdir('pyramid')
+subdir('resize')
+subdir('bilateral')
+subdir('fast')
+subdir('lk')
+subdir('tvl1')
+subdir('overlay')
+
+cl_deps = [glib_dep, opencl_dep, libm_dep]
+cl_lib = static_library('clv', cl_sources, embed.process(cl_kernels),
+  include_directories: root_inc,
+  dependencies: cl_deps,
+  pic: true)
+cl_dep = declare_dependency(link_with: cl_lib,
+  include_directories: root_inc,
+  dependencies: cl_deps)

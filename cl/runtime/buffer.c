@@ -1,0 +1,280 @@
+/* SPDX-License-Identifier: MIT */
+#include "buffer.h"
+
+#define MAX_SPARES 64
+
+typedef struct
+{
+  cl_event event;
+  /* Only compared. Its event keeps the address from being reused. */
+  cl_command_queue queue;
+  gboolean write;
+} Access;
+
+static void
+access_clear (gpointer access)
+{
+  clReleaseEvent (((Access *) access)->event);
+}
+
+static void
+destroy (gpointer data)
+{
+  ClvBuffer *buffer = data;
+
+  g_array_unref (buffer->accesses);
+  g_clear_pointer (&buffer->mem, clReleaseMemObject);
+  g_clear_error (&buffer->broken);
+  g_mutex_clear (&buffer->lock);
+  g_free (buffer);
+}
+
+/* Work that failed would fail whatever waits for it, in the next stream too. */
+static gboolean
+has_failed (const ClvBuffer *buffer)
+{
+  for (guint i = 0; i < buffer->accesses->len; i++) {
+    cl_int outcome;
+
+    if (clGetEventInfo (g_array_index (buffer->accesses, Access, i).event,
+            CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome,
+            NULL) != CL_SUCCESS ||
+        outcome < 0)
+      return TRUE;
+  }
+  return buffer->broken != NULL;
+}
+
+/* The newest spares may still be in flight, and a writer would have to wait for
+ * them, so the oldest is taken only when there are enough. Asking the events
+ * instead would make the number of allocations depend on timing. */
+static ClvBuffer *
+take_spare (ClvDevice *device, gsize size)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->spares_lock);
+  GList *oldest = NULL;
+  guint count = 0;
+
+  for (GList *link = device->spares.head; link; link = link->next) {
+    if (((ClvBuffer *) link->data)->size == size) {
+      oldest = link;
+      count++;
+    }
+  }
+  if (count <= CLV_FRAMES_IN_FLIGHT)
+    return NULL;
+
+  ClvBuffer *buffer = oldest->data;
+  g_queue_delete_link (&device->spares, oldest);
+  return buffer;
+}
+
+ClvBuffer *
+clv_buffer_new (ClvDevice *device, gsize size, GError **error)
+{
+  ClvBuffer *buffer = take_spare (device, size);
+
+  if (buffer && has_failed (buffer))
+    g_clear_pointer (&buffer, destroy);
+
+  if (!buffer) {
+    cl_int status;
+
+    if (!clv_device_check_fit (device, (ClvFootprint){ size, size }, error))
+      return NULL;
+    cl_mem mem = clCreateBuffer (device->context,
+        CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
+    if (!clv_check (status, "clCreateBuffer", error))
+      return NULL;
+
+    buffer = g_new0 (ClvBuffer, 1);
+    buffer->mem = mem;
+    buffer->size = size;
+    buffer->accesses = g_array_new (FALSE, FALSE, sizeof (Access));
+    g_array_set_clear_func (buffer->accesses, access_clear);
+    g_mutex_init (&buffer->lock);
+  }
+
+  buffer->device = clv_device_ref (device);
+  buffer->undefined = TRUE;
+  return buffer;
+}
+
+void
+clv_buffer_free (ClvBuffer *buffer)
+{
+  /* A spare holds no reference, or the device would never go. */
+  g_autoptr (ClvDevice) device = g_steal_pointer (&buffer->device);
+  GQueue excess = G_QUEUE_INIT;
+  guint64 total = 0;
+
+  g_mutex_lock (&device->spares_lock);
+  g_queue_push_head (&device->spares, buffer);
+  for (GList *link = device->spares.head; link; link = link->next)
+    total += ((ClvBuffer *) link->data)->size;
+  while (
+      device->spares.length > MAX_SPARES || total > device->memory_size / 4) {
+    ClvBuffer *oldest = g_queue_pop_tail (&device->spares);
+
+    total -= oldest->size;
+    g_queue_push_tail (&excess, oldest);
+  }
+  g_mutex_unlock (&device->spares_lock);
+
+  g_queue_clear_full (&excess, destroy);
+}
+
+void
+clv_buffer_drop_spares (ClvDevice *device)
+{
+  g_mutex_lock (&device->spares_lock);
+  GQueue spares = device->spares;
+  g_queue_init (&device->spares);
+  g_mutex_unlock (&device->spares_lock);
+
+  g_queue_clear_full (&spares, destroy);
+}
+
+void
+clv_buffer_discard (ClvBuffer *buffer)
+{
+  g_mutex_lock (&buffer->lock);
+  buffer->undefined = TRUE;
+  g_mutex_unlock (&buffer->lock);
+}
+
+static void
+record_unlocked (
+    ClvBuffer *buffer, cl_command_queue queue, gboolean write, cl_event done)
+{
+  Access access = { done, queue, write };
+
+  /* A write has waited for everything before it, and queues run in order. */
+  for (guint i = buffer->accesses->len; i-- > 0;) {
+    const Access *earlier = &g_array_index (buffer->accesses, Access, i);
+
+    if (write || (!earlier->write && earlier->queue == queue))
+      g_array_remove_index (buffer->accesses, i);
+  }
+  clRetainEvent (done);
+  g_array_append_val (buffer->accesses, access);
+  if (write)
+    buffer->undefined = FALSE;
+}
+
+static gboolean
+collect_unlocked (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
+    GPtrArray *waits, GError **error)
+{
+  if (buffer->broken) {
+    g_propagate_error (error, g_error_copy (buffer->broken));
+    return FALSE;
+  }
+
+  for (guint i = 0; i < buffer->accesses->len; i++) {
+    const Access *access = &g_array_index (buffer->accesses, Access, i);
+
+    if ((write || access->write) && access->queue != queue &&
+        !g_ptr_array_find (waits, access->event, NULL)) {
+      clRetainEvent (access->event);
+      g_ptr_array_add (waits, access->event);
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
+    GPtrArray *waits, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+
+  return collect_unlocked (buffer, queue, write, waits, error);
+}
+
+void
+clv_buffer_release (
+    ClvBuffer *buffer, cl_command_queue queue, gboolean write, cl_event done)
+{
+  g_mutex_lock (&buffer->lock);
+  record_unlocked (buffer, queue, write, done);
+  g_mutex_unlock (&buffer->lock);
+}
+
+gboolean
+clv_buffer_is_busy (ClvBuffer *buffer, gboolean write)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+
+  return buffer->n_maps > 0 && (write || buffer->mapped_for_writing);
+}
+
+/* The host waits, not the transfer queue, which all streams share; and it does
+ * so without the lock, so that other elements can go on enqueuing reads. */
+static gboolean
+wait_for_device (ClvBuffer *buffer, gboolean write, GError **error)
+{
+  g_autoptr (GPtrArray) waits =
+      g_ptr_array_new_with_free_func (clv_event_release);
+
+  if (!clv_buffer_acquire (
+          buffer, buffer->device->transfers, write, waits, error))
+    return FALSE;
+  for (guint i = 0; i < waits->len; i++) {
+    if (!clv_event_wait (waits->pdata[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gpointer
+clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error)
+{
+  if (!wait_for_device (buffer, write, error))
+    return NULL;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+
+  if (buffer->n_maps == 0) {
+    cl_map_flags flags = CL_MAP_READ;
+    cl_int status;
+
+    if (write && buffer->undefined)
+      flags = CL_MAP_WRITE_INVALIDATE_REGION;
+    else if (write)
+      flags |= CL_MAP_WRITE;
+
+    buffer->mapped = clEnqueueMapBuffer (buffer->device->transfers, buffer->mem,
+        CL_TRUE, flags, 0, buffer->size, 0, NULL, NULL, &status);
+    if (!clv_check (status, "clEnqueueMapBuffer", error))
+      return NULL;
+    buffer->mapped_for_writing = write;
+  } else if (write && !buffer->mapped_for_writing) {
+    g_set_error_literal (error, CLV_ERROR, CLV_ERROR_BAD_FRAME,
+        "The memory is mapped for reading. Unmap it before writing.");
+    return NULL;
+  }
+
+  buffer->n_maps++;
+  return buffer->mapped;
+}
+
+void
+clv_buffer_unmap (ClvBuffer *buffer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  cl_command_queue transfers = buffer->device->transfers;
+  cl_event done;
+
+  if (--buffer->n_maps > 0)
+    return;
+
+  cl_int status = clEnqueueUnmapMemObject (
+      transfers, buffer->mem, buffer->mapped, 0, NULL, &done);
+  if (!clv_check (status, "clEnqueueUnmapMemObject", &buffer->broken))
+    return;
+
+  clv_check (clFlush (transfers), "clFlush", &buffer->broken);
+  record_unlocked (buffer, transfers, buffer->mapped_for_writing, done);
+  clReleaseEvent (done);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "queue.h"
+
+/* Device memory that the host can map and that several queues use in turn. It
+ * remembers its last write and the reads since, so that each access waits for
+ * just those it conflicts with. Thread safe, but the caller sees to it that a
+ * writer has it alone. */
+typedef struct
+{
+  ClvDevice *device;
+  cl_mem mem;
+  gsize size;
+
+  /*< private >*/
+  GMutex lock;
+  /* The last write, and the last read of each queue since. */
+  GArray *accesses;
+  gboolean undefined;
+  /* Why an unmap failed, which leaves the buffer useless. */
+  GError *broken;
+  gpointer mapped;
+  guint n_maps;
+  gboolean mapped_for_writing;
+} ClvBuffer;
+
+/* Contents are undefined. Freed buffers wait in a bounded list of the device's,
+ * so a steady stream stops allocating. */
+ClvBuffer *clv_buffer_new (ClvDevice *device, gsize size, GError **error);
+void clv_buffer_free (ClvBuffer *buffer);
+void clv_buffer_drop_spares (ClvDevice *device);
+
+/* Says that the contents no longer matter, so a map need not fetch them. */
+void clv_buffer_discard (ClvBuffer *buffer);
+
+/* Blocks until the host may read, or also @write. Maps nest. */
+gpointer clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error);
+/* Does not block. A failure shows at the buffer's next use. */
+void clv_buffer_unmap (ClvBuffer *buffer);
+
+/* Whether a map keeps kernels from reading, or from writing if @write. */
+gboolean clv_buffer_is_busy (ClvBuffer *buffer, gboolean write);
+
+/* Adds to @waits, retained, the events that commands on @queue must wait for
+ * before they read the buffer, or @write it. Does not block. */
+gboolean clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue,
+    gboolean write, GPtrArray *waits, GError **error);
+/* Records that those commands are over when @done is. It must be flushed. */
+void clv_buffer_release (
+    ClvBuffer *buffer, cl_command_queue queue, gboolean write, cl_event done);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvBuffer, clv_buffer_free)

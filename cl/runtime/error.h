@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <CL/cl.h>
+#include <glib.h>
+
+#define CLV_ERROR (clv_error_quark ())
+
+/* Every message of this domain names the cause and the remedy. */
+typedef enum
+{
+  CLV_ERROR_NO_DEVICE,
+  CLV_ERROR_BUILD,
+  CLV_ERROR_DRIVER,
+  CLV_ERROR_NO_MEMORY,
+  CLV_ERROR_SETTINGS,
+  CLV_ERROR_BAD_FRAME,
+} ClvError;
+
+GQuark clv_error_quark (void);
+
+/* Returns whether @status, which the OpenCL function @call gave, is success,
+ * and sets @error if not. */
+gboolean clv_check (cl_int status, const char *call, GError **error);

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "plane.h"
+
+#define CLV_MAX_PLANES 3
+#define CLV_MAX_SIDE 16384
+
+typedef enum
+{
+  CLV_MODEL_GRAY,
+  CLV_MODEL_YUV,
+  CLV_MODEL_RGB,
+} ClvColorModel;
+
+/* Sample (x, y) of a component is at y * stride + x * @step + @offset bytes in
+ * its plane. It has one sample per 1 << @shift_x by 1 << @shift_y pixels. */
+typedef struct
+{
+  int plane, offset, step, shift_x, shift_y;
+} ClvComponent;
+
+typedef struct
+{
+  /* As GStreamer spells it. */
+  const char *name;
+  ClvColorModel model;
+  /* Bytes in a sample (little-endian), and how many of its top bits count. */
+  int sample_size, depth;
+  int n_planes;
+  /* Y, U, V or R, G, B, then the alpha or padding byte if there is one. */
+  int n_components;
+  ClvComponent components[4];
+  gboolean has_alpha;
+} ClvFormat;
+
+/* A picture in device memory. In YUY2 and UYVY a pixel of the plane is a
+ * 4-byte pair of the picture's. */
+typedef struct
+{
+  const ClvFormat *format;
+  int width, height;
+  ClvPlane planes[CLV_MAX_PLANES];
+} ClvFrame;
+
+/* Ends with an entry without a name. */
+extern const ClvFormat clv_formats[];
+
+/* NULL if unknown. */
+const ClvFormat *clv_format_find (const char *name);
+
+/* A frame whose planes have their sizes, but no memory, offset or stride. */
+ClvFrame clv_frame_layout (const ClvFormat *format, int width, int height);
+
+/* The even (0) or odd (1) rows of every plane. A plane of one row has no odd
+ * ones, and comes back with a height of 0. */
+ClvFrame clv_frame_field (const ClvFrame *frame, int parity);
+
+/* The number of samples along a side of @size pixels. */
+static inline int
+clv_subsampled (int size, int shift)
+{
+  return clv_div_up (size, 1 << shift);
+}

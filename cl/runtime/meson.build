@@ -1,0 +1,13 @@
+cl_sources += files(
+  'buffer.c',
+  'device.c',
+  'discover.c',
+  'diskcache.c',
+  'error.c',
+  'format.c',
+  'kernel.c',
+  'plane.c',
+  'program.c',
+  'queue.c',
+)
+cl_kernels += files('prelude.cl')

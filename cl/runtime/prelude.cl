@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT */
+/* Comes first in every program. The host defines one of VARIANT_CPU,
+ * VARIANT_GPU and VARIANT_MALI. */
+
+/* Small helpers must vanish into their callers, or wide vectors are passed
+ * through memory. */
+#define INLINE static inline __attribute__ ((always_inline))
+
+/* The three parameters that a ClvPlane becomes, and the same as arguments. */
+#define IN_PLANE(name) \
+  __global const uchar *name, int name##_offset, int name##_stride
+#define OUT_PLANE(name) \
+  __global uchar *name, int name##_offset, int name##_stride
+#define PLANE(name) name, name##_offset, name##_stride
+
+/* Row @y of a plane, as a pointer to @type. */
+#define ROW(type, name, y) \
+  ((__global type *) (name + (name##_offset + name##_stride * (y))))
+
+/* The records of results.h. */
+typedef struct
+{
+  uint count;
+  uint total;
+  uint reserved[2];
+} ListHeader;
+
+typedef struct
+{
+  float2 position;
+  uint score;
+  uint reserved;
+} Keypoint;
+
+enum
+{
+  TRACK_NEW,
+  TRACK_TRACKED,
+  TRACK_LEFT_FRAME,
+  TRACK_LOW_TEXTURE,
+  TRACK_MISMATCH,
+  TRACK_CROWDED,
+  TRACK_DROPPED,
+};
+
+typedef struct
+{
+  ulong id;
+  float2 position;
+  float2 previous;
+  uint age;
+  float error;
+  uint status;
+  uint reserved[3];
+} Track;
+
+/* The records that follow a list's header. */
+#define RECORDS(type, list) ((__global type *) ((list) + 1))
+
+/* Applies a ClvTransform. */
+INLINE float2
+transform_point (float4 transform, float2 point)
+{
+  return point * transform.xy + transform.zw;
+}
+
+/* Folds any index into [0, size) without repeating the edge: c b | a b c. */
+INLINE int
+reflect101 (int i, int size)
+{
+  if ((uint) i < (uint) size)
+    return i;
+  if (size == 1)
+    return 0;
+
+  int period = 2 * size - 2;
+
+  i = (i < 0 ? -i : i) % period;
+  return i < size ? i : period - i;
+}
+
+/* Minimum, maximum and clamp for scalars and vectors of one type. On PoCL the
+ * built-ins can be library calls, where a ternary is one instruction. They
+ * evaluate their arguments twice, and say nothing about NaN. */
+#ifdef VARIANT_CPU
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#else
+#define MIN(a, b) min (a, b)
+#define MAX(a, b) max (a, b)
+#endif
+#define CLAMP(x, low, high) MIN (MAX (x, low), high)
+
+/* A vector at any address in global memory, or in private memory for the
+ * _private forms: load_uchar16 (p), store_float8 (p, v). On a CPU each is one
+ * unaligned move, where vloadn and vstoren go element by element. */
+#define DEFINE_ACCESS(type, space, suffix) \
+  INLINE type load_##type##suffix (space const void *p) \
+  { \
+    return ((space const Unaligned_##type *) p)->value; \
+  } \
+  INLINE void store_##type##suffix (space void *p, type value) \
+  { \
+    ((space Unaligned_##type *) p)->value = value; \
+  }
+#define DEFINE_UNALIGNED(type) \
+  typedef struct __attribute__ ((packed, may_alias)) \
+  { \
+    type value; \
+  } Unaligned_##type; \
+  DEFINE_ACCESS (type, __global, ) \
+  DEFINE_ACCESS (type, __private, _private)
+
+#ifdef VARIANT_CPU
+DEFINE_UNALIGNED (uint)
+DEFINE_UNALIGNED (ulong)
+DEFINE_UNALIGNED (uchar4)
+DEFINE_UNALIGNED (uchar8)
+DEFINE_UNALIGNED (uchar16)
+DEFINE_UNALIGNED (short8)
+DEFINE_UNALIGNED (short16)
+DEFINE_UNALIGNED (ushort8)
+DEFINE_UNALIGNED (ushort16)
+DEFINE_UNALIGNED (int8)
+DEFINE_UNALIGNED (uint8)
+DEFINE_UNALIGNED (float4)
+DEFINE_UNALIGNED (float8)
+DEFINE_UNALIGNED (float16)
+#endif

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "device.h"
+
+/* How many frames a queue's owner may have unfinished on the device. */
+#define CLV_FRAMES_IN_FLIGHT 2
+
+/* An in-order command queue that belongs to one element, and is used by one
+ * thread at a time.
+ *
+ * Failure is sticky. Functions that take a queue (or a program or kernel made
+ * on one) record their first error in it, and do nothing from then on; those
+ * that return an object return NULL, which the others accept. An algorithm
+ * therefore enqueues all its steps and ends with one clv_queue_check(). */
+typedef struct
+{
+  ClvDevice *device;
+  cl_command_queue handle;
+  /* The device's, unless changed before any algorithm is made. */
+  ClvVariant variant;
+
+  /* Running totals. Traffic counts each argument of a launch once for reading
+   * and once for writing: a model with perfect caching within a launch and
+   * none between launches. */
+  guint64 launches;
+  guint64 traffic;
+  /* Bytes in private planes and arrays, now and at most. */
+  guint64 allocated;
+  guint64 peak_allocated;
+
+  /*< private >*/
+  GError *error;
+  GPtrArray *waits;
+  GArray *timings;
+} ClvQueue;
+
+/* One launch on a profiling queue. */
+typedef struct
+{
+  const char *kernel;
+  cl_event event;
+} ClvTiming;
+
+ClvQueue *clv_queue_new (ClvDevice *device, gboolean profile, GError **error);
+/* Blocks until the queue is empty. */
+void clv_queue_free (ClvQueue *queue);
+
+/* Returns FALSE, with a copy of the first error, if the queue has failed. */
+gboolean clv_queue_check (const ClvQueue *queue, GError **error);
+/* Records the @status that @call gave; returns whether the queue is sound. */
+gboolean clv_queue_note (ClvQueue *queue, cl_int status, const char *call);
+/* Fails the queue with @error, which it takes. */
+void clv_queue_fail (ClvQueue *queue, GError *error);
+
+/* Makes the commands enqueued from now on wait for @event. */
+void clv_queue_wait_for (ClvQueue *queue, cl_event event);
+
+/* Flushes, and returns a new event that completes after all commands so far. */
+cl_event clv_queue_submit (ClvQueue *queue);
+
+/* Hands over the ClvTiming of each launch since the last call, or NULL if the
+ * queue does not profile. */
+GArray *clv_queue_take_timings (ClvQueue *queue);
+/* How long a finished launch ran, or 0 if the driver will not say. */
+guint64 clv_timing_nanoseconds (const ClvTiming *timing);
+
+/* Blocks until @event ends, and fails if it ended in error. */
+gboolean clv_event_wait (cl_event event, GError **error);
+/* clReleaseEvent() as a GDestroyNotify. */
+void clv_event_release (gpointer event);
+
+static inline gboolean
+clv_queue_failed (const ClvQueue *queue)
+{
+  return queue->error != NULL;
+}
+
+static inline const cl_event *
+clv_wait_list (const GPtrArray *events)
+{
+  return events->len > 0 ? (const cl_event *) events->pdata : NULL;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvQueue, clv_queue_free)

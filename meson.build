@@ -1,0 +1,35 @@
+project('gst-clvision', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.56',
+  default_options: ['buildtype=debugoptimized', 'c_std=gnu11', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DCL_TARGET_OPENCL_VERSION=120',
+  '-DG_LOG_DOMAIN="GstClv"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_66',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_66',
+  '-fvisibility=hidden',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wvla',
+  '-Wno-missing-field-initializers',
+  '-Wno-unused-parameter',
+  language: 'c')
+
+gst_version = '>= 1.18'
+glib_dep = dependency('glib-2.0', version: '>= 2.66')
+gst_dep = dependency('gstreamer-1.0', version: gst_version)
+gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+gst_allocators_dep = dependency('gstreamer-allocators-1.0', version: gst_version)
+opencl_dep = dependency('OpenCL')
+libm_dep = cc.find_library('m')
+
+root_inc = include_directories('.')
+
+subdir('cl')
+subdir('tests')
