@@ -1,0 +1,27 @@
+# Each entry is a test program, then the references that it needs.
+algorithm_tests = [
+  ['luma'],
+
+  # resize
+
+  # bilateral
+
+  # fast
+
+  # lk
+
+  # tvl1
+
+  # overlay
+]
+
+algorithm_programs = {}
+foreach entry : algorithm_tests
+  sources = []
+  foreach name : entry
+    sources += (sources.length() == 0 ? '@0@.c' : '../reference/@0@.c').format(name)
+  endforeach
+  program = executable('algorithm-' + entry[0], sources, dependencies: support_dep)
+  algorithm_programs += {entry[0]: program}
+  test(entry[0], program, suite: 'algorithms', timeout: 600)
+endforeach

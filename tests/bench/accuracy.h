@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* Errors against known flow, for our methods beside OpenCV's. */
+#pragma once
+
+#include "peer.h"
+
+#include "tests/support/picture.h"
+
+/* Above this, a true vector is unknown. */
+#define ACCURACY_UNKNOWN 1e9F
+
+typedef struct
+{
+  char *name;
+  /* GRAY8 */
+  Picture *first, *second;
+  /* (dx, dy) for each pixel of @first, row by row. */
+  float *truth;
+} AccuracyPair;
+
+/* Each prints its Markdown tables. */
+void accuracy_flow (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs);
+void accuracy_tracks (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs);
+
+/* OpenCV's native code set up for @job by the PeerFactory @symbol, or NULL
+ * without OpenCV. The caller frees it. */
+Peer *accuracy_peer (const char *symbol, gconstpointer job);
+
+/* The median time of a few calls of @run, in milliseconds. */
+double accuracy_time (void (*run) (gpointer data), gpointer data);

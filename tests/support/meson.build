@@ -1,0 +1,6 @@
+support_lib = static_library('support',
+  'picture.c',
+  'scene.c',
+  'support.c',
+  dependencies: cl_dep)
+support_dep = declare_dependency(link_with: support_lib, dependencies: cl_dep)

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Pictures with known motion. */
+#pragma once
+
+#include "picture.h"
+
+/* A grey surface that repeats in both directions. */
+typedef struct
+{
+  int width, height;
+  float values[];
+} Texture;
+
+/* How a texture is seen: turned by @angle (radians) and enlarged by 1 + @zoom
+ * about the picture's centre, then moved by (@dx, @dy). All zero shows it as it
+ * is. */
+typedef struct
+{
+  double dx, dy, angle, zoom;
+} View;
+
+/* Seeded noise, blurred by @sigma and stretched to 0-255. Free with g_free. */
+Texture *texture_new (int width, int height, double sigma, guint32 seed);
+/* Interpolated by Catmull-Rom, so that sub-pixel shifts are true ones. */
+double texture_sample (const Texture *texture, double x, double y);
+
+/* Draws @texture as grey into an 8-bit picture of any format. */
+void scene_draw (Picture *picture, const Texture *texture, View view);
+
+/* Moves a point of @picture as drawn with @from to where it is with @to. */
+void scene_follow (
+    const Picture *picture, View from, View to, double *x, double *y);
