@@ -1,2 +1,5 @@
 subdir('support')
 subdir('algorithms')
+if get_option('bench').enabled()
+  subdir('bench')
+endif

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+/* clv-accuracy: reads image pairs with true flow, laid out as Middlebury's. */
+#include "accuracy.h"
+
+#include "footage.h"
+#include "peers.h"
+#include "samples.h"
+
+#include "tests/support/support.h"
+
+#include <gst/gst.h>
+#include <stdlib.h>
+#include <string.h>
+
+Peer *
+accuracy_peer (const char *symbol, gconstpointer job)
+{
+  return peers_create (PEER_OPENCV_CPU, symbol, job);
+}
+
+double
+accuracy_time (void (*run) (gpointer data), gpointer data)
+{
+  double once = samples_median_of (1, run, data);
+
+  return once > 200 ? once : samples_median_of (5, run, data);
+}
+
+static Picture *
+read_grey (const char *folder, const char *name)
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+  g_autoptr (GPtrArray) frames = footage_decode (path, 1);
+  const Picture *rgb = frames->pdata[0];
+
+  return footage_convert (
+      rgb, "GRAY8", rgb->frame.width, rgb->frame.height, 0, 0);
+}
+
+static float *
+read_truth (const char *path, const ClvFrame *frame)
+{
+  gsize size, vectors = 2 * sizeof (float) * frame->width * frame->height;
+  g_autofree char *data = NULL;
+
+  if (!g_file_get_contents (path, &data, &size, NULL) || size != 12 + vectors ||
+      memcmp (data, "PIEH", 4) != 0 ||
+      GST_READ_UINT32_LE (data + 4) != (guint) frame->width)
+    return NULL;
+  return memcpy (g_malloc (vectors), data + 12, vectors);
+}
+
+/* Folders without true flow are passed over. */
+static void
+read_pair (const char *root, const char *name, GArray *pairs)
+{
+  g_autofree char *folder = g_build_filename (root, name, NULL);
+  g_autofree char *flow = g_build_filename (folder, "flow10.flo", NULL);
+
+  if (!g_file_test (flow, G_FILE_TEST_EXISTS))
+    return;
+
+  AccuracyPair pair = { g_strdup (name), read_grey (folder, "frame10.png"),
+    read_grey (folder, "frame11.png") };
+  const ClvFrame *first = &pair.first->frame, *second = &pair.second->frame;
+
+  pair.truth = read_truth (flow, first);
+  if (!pair.truth || first->width != second->width ||
+      first->height != second->height) {
+    g_printerr ("%s: frame10.png, frame11.png and flow10.flo must be whole "
+                "and of one size.\n",
+        folder);
+    exit (EXIT_FAILURE);
+  }
+  g_array_append_val (pairs, pair);
+}
+
+static int
+by_name (gconstpointer a, gconstpointer b)
+{
+  return strcmp (
+      ((const AccuracyPair *) a)->name, ((const AccuracyPair *) b)->name);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, sizeof (AccuracyPair));
+  g_autoptr (GDir) dir = argc > 1 ? g_dir_open (argv[1], 0, NULL) : NULL;
+  const char *only = argc > 2 ? argv[2] : NULL;
+  const char *name;
+
+  gst_init (NULL, NULL);
+  while (dir && (name = g_dir_read_name (dir)))
+    read_pair (argv[1], name, pairs);
+  if (pairs->len == 0) {
+    g_printerr ("Usage: clv-accuracy DIR [flow|tracks]\nDIR holds folders with "
+                "frame10.png, frame11.png and flow10.flo.\n");
+    return EXIT_FAILURE;
+  }
+  g_array_sort (pairs, by_name);
+
+  g_autoptr (GError) error = NULL;
+  g_autoptr (ClvQueue) queue = clv_queue_new (test_device (), FALSE, &error);
+
+  g_assert_no_error (error);
+  peers_load (queue->device);
+  if (g_strcmp0 (only, "tracks") != 0) {
+    /* tvl1: accuracy_flow (queue, (AccuracyPair *) pairs->data, pairs->len); */
+  }
+
+  if (g_strcmp0 (only, "flow") != 0) {
+    /* lk: accuracy_tracks (queue, (AccuracyPair *) pairs->data, pairs->len); */
+  }
+  return EXIT_SUCCESS;
+}

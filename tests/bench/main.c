@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/* clv-bench: times each algorithm alone, from enqueue to finish. */
+#include "footage.h"
+#include "measure.h"
+#include "peers.h"
+
+#include <gst/gst.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const BenchCase *const tables[] = {
+  /* resize */
+
+  /* bilateral */
+
+  /* fast */
+
+  /* lk */
+
+  /* tvl1 */
+
+  NULL,
+};
+
+static gboolean
+is_wanted (const char *name, char **words)
+{
+  for (char **word = words; *word; word++) {
+    if (strstr (name, *word))
+      return TRUE;
+  }
+  return !*words;
+}
+
+static gboolean
+run_cases (const BenchOptions *options, char **words, gboolean all_variants)
+{
+  gboolean right = TRUE;
+
+  for (const BenchCase *const *table = tables; *table; table++) {
+    for (const BenchCase *test = *table; test->name; test++) {
+      for (ClvVariant variant = 0; variant < CLV_N_VARIANTS; variant++) {
+        if (is_wanted (test->name, words) &&
+            (all_variants || variant == options->device->variant))
+          right &= bench_run_case (options, test, variant);
+      }
+    }
+  }
+  return right;
+}
+
+int
+main (int argc, char **argv)
+{
+  BenchOptions options = { .seconds = 1 };
+  gboolean all_variants = FALSE, no_peers = FALSE;
+  const char *footage = g_getenv ("CLV_FOOTAGE");
+  const GOptionEntry entries[] = {
+    { "footage", 0, 0, G_OPTION_ARG_FILENAME, &footage,
+        "The video to work on (default: $CLV_FOOTAGE)", "FILE" },
+    { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &options.seconds,
+        "How long to measure each case (default: 1)", "S" },
+    { "variants", 0, 0, G_OPTION_ARG_NONE, &all_variants,
+        "Compare all kernel variants" },
+    { "no-peers", 0, 0, G_OPTION_ARG_NONE, &no_peers, "Time only our code" },
+    { "all-peers", 0, 0, G_OPTION_ARG_NONE, &options.all_peers,
+        "Time OpenCV's OpenCL path on a CPU device too" },
+    { "profile", 0, 0, G_OPTION_ARG_NONE, &options.profile,
+        "List each kernel's device time" },
+    { NULL },
+  };
+  g_autoptr (GOptionContext) context =
+      g_option_context_new ("[PART-OF-A-CASE-NAME...]");
+  g_autoptr (GError) error = NULL;
+  cl_device_id id = NULL;
+
+  gst_init (NULL, NULL);
+  g_option_context_add_main_entries (context, entries, NULL);
+  if (!g_option_context_parse (context, &argc, &argv, &error) ||
+      !(id = clv_discover (NULL, &error)) ||
+      !(options.device = clv_device_new (id, NULL, &error)) || !footage ||
+      !(options.seconds > 0)) {
+    g_printerr ("%s\n",
+        error ? error->message : "Give --footage, and --seconds above 0.");
+    return EXIT_FAILURE;
+  }
+
+  footage_load (footage);
+  if (!no_peers)
+    peers_load (options.device);
+
+  g_autoptr (ClvQueue) queue = clv_queue_new (options.device, FALSE, &error);
+  g_assert_no_error (error);
+  options.floor = floor_measure (queue);
+  bench_print_header (&options);
+  return run_cases (&options, argv + 1, all_variants) ? EXIT_SUCCESS
+                                                      : EXIT_FAILURE;
+}

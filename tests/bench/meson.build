@@ -1,0 +1,63 @@
+# Each algorithm adds NAME.c, and opencv-NAME.cpp and npp-NAME.c if it has them.
+bench_cases = []
+accuracy_sources = []
+opencv_sources = ['opencv.cpp']
+npp_sources = []
+
+# resize
+
+# bilateral
+
+# fast
+
+# lk
+
+# tvl1
+
+bench_deps = [
+  support_dep,
+  gst_video_dep,
+  dependency('gstreamer-app-1.0', version: gst_version),
+  dependency('gmodule-2.0'),
+]
+bench_lib = static_library('bench', 'footage.c', 'peers.c', 'samples.c',
+  dependencies: bench_deps)
+
+executable('clv-bench', 'main.c', 'measure.c', 'floor.c', bench_cases,
+  embed.process('floor.cl'),
+  link_with: bench_lib,
+  dependencies: bench_deps)
+executable('clv-accuracy', 'accuracy.c', accuracy_sources,
+  link_with: bench_lib,
+  dependencies: bench_deps)
+
+# Debian's libopencv-contrib-dev comes without a pkg-config file.
+peer_dirs = ['/usr/local/cuda/lib64']
+if add_languages('cpp', required: false, native: false)
+  cpp = meson.get_compiler('cpp')
+  opencv_args = ['-isystem', '/usr/include/opencv4']
+  if cpp.has_header('opencv2/optflow.hpp', args: opencv_args)
+    opencv_deps = [glib_dep, opencl_dep]
+    foreach name : ['optflow', 'video', 'features2d', 'imgproc', 'core']
+      opencv_deps += cpp.find_library('opencv_' + name)
+    endforeach
+    shared_module('peer-opencv', opencv_sources,
+      name_prefix: '',
+      include_directories: root_inc,
+      cpp_args: opencv_args + ['-DCL_TARGET_OPENCL_VERSION=120', '-Wno-unused-parameter'],
+      dependencies: opencv_deps)
+  endif
+endif
+
+npp_args = ['-isystem', '/usr/local/cuda/include']
+if npp_sources.length() > 0 and cc.has_header('nppi.h', args: npp_args)
+  npp_deps = [glib_dep]
+  foreach name : ['nppig', 'nppif', 'nppc', 'cudart']
+    npp_deps += cc.find_library(name, dirs: peer_dirs)
+  endforeach
+  shared_module('peer-npp', npp_sources,
+    name_prefix: '',
+    include_directories: root_inc,
+    c_args: npp_args,
+    dependencies: npp_deps)
+endif
