@@ -7,6 +7,7 @@ algorithm_tests = [
   # bilateral
 
   # fast
+  ['fast', 'fast'],
 
   # lk
 

@@ -1,0 +1,333 @@
+/* SPDX-License-Identifier: MIT */
+/* The score of every pixel, and which of them survive suppression.
+ *
+ * The score map has a byte per pixel, 0 for no corner, in rows padded to whole
+ * words: a word is 32 pixels, which are one uint of a bitmap. */
+
+#define RADIUS 3
+#define WORD_BITS 32
+
+typedef struct
+{
+  int width, height;
+  int row_words, n_words, n_bands;
+} Layout;
+
+__constant int ring_x[16] = { 0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2,
+  -1 };
+
+/* The distance in bytes from a pixel to point @k of its ring. */
+INLINE int
+ring_offset (int k, int stride)
+{
+  return ring_x[(k + 12) % 16] * stride + ring_x[k];
+}
+
+INLINE int
+lowest_bit (uint bits)
+{
+  return 31 - clz (bits & -bits);
+}
+
+/* A bit for each byte that is not 0. */
+INLINE uint
+nonzero_bytes (uint4 bytes)
+{
+  uint4 tops = (((bytes & 0x7f7f7f7fu) + 0x7f7f7f7fu) | bytes) & 0x80808080u;
+  uint4 nibbles = tops * 0x00204081u >> 28;
+
+  return nibbles.x | nibbles.y << 4 | nibbles.z << 8 | nibbles.w << 12;
+}
+
+/* Pixels are the LANES neighbours in a row that a work-item scores at once. */
+#ifndef VARIANT_CPU
+#define LANES 1
+typedef uint Pixels;
+#define load_pixels(p) (*(p))
+#elif defined(__clang__) && defined(__AVX2__)
+#define LANES 32
+typedef uchar Pixels __attribute__ ((ext_vector_type (32)));
+typedef char Flags __attribute__ ((vector_size (32)));
+DEFINE_UNALIGNED (Pixels)
+#define load_pixels load_Pixels
+#define store_pixels store_Pixels
+#define nonzero_lanes(v) \
+  (~(uint) __builtin_ia32_pmovmskb256 ( \
+      __builtin_astype ((v) == (Pixels) 0, Flags)))
+#else
+#define LANES 16
+typedef uchar16 Pixels;
+#define load_pixels load_uchar16
+#define store_pixels store_uchar16
+#define nonzero_lanes(v) nonzero_bytes (as_uint4 (v))
+#endif
+
+INLINE Pixels
+lower (Pixels a, Pixels b)
+{
+  return MIN (a, b);
+}
+
+INLINE Pixels
+higher (Pixels a, Pixels b)
+{
+  return MAX (a, b);
+}
+
+/* @a - @b, or 0 if that is negative. */
+INLINE Pixels
+excess (Pixels a, Pixels b)
+{
+  return higher (a, b) - b;
+}
+
+/* Not 0 where a corner is possible: an arc of 9 takes in north or south, and
+ * east or west. */
+INLINE Pixels
+may_be_corner (Pixels centre, Pixels north, Pixels east, Pixels south,
+    Pixels west, Pixels threshold)
+{
+  Pixels bright = lower (higher (north, south), higher (east, west));
+  Pixels dark = higher (lower (north, south), lower (east, west));
+
+  return excess (
+      higher (excess (bright, centre), excess (centre, dark)), threshold);
+}
+
+/* The highest level that 9 contiguous points all reach. The arcs from 2k and
+ * from 2k + 1 have 8 points in common. */
+INLINE Pixels
+brightest_arc (const Pixels *ring)
+{
+  Pixels two[8], four[8], best = 0;
+
+#pragma unroll
+  for (int k = 0; k < 8; k++)
+    two[k] = lower (ring[2 * k + 1], ring[(2 * k + 2) % 16]);
+#pragma unroll
+  for (int k = 0; k < 8; k++)
+    four[k] = lower (two[k], two[(k + 1) % 8]);
+#pragma unroll
+  for (int k = 0; k < 8; k++) {
+    Pixels eight = lower (four[k], four[(k + 2) % 8]);
+    Pixels ninth = higher (ring[2 * k], ring[(2 * k + 9) % 16]);
+
+    best = higher (best, lower (eight, ninth));
+  }
+  return best;
+}
+
+/* Overwrites @ring. A dark arc has a point in every pair of opposites, and a
+ * bright one has both of some pair. That tells which of the two to look for,
+ * and a dark arc is a bright one of the negative. */
+INLINE Pixels
+corner_score (Pixels centre, Pixels *ring, Pixels threshold)
+{
+  Pixels dark = 0;
+
+#pragma unroll
+  for (int k = 0; k < 8; k++)
+    dark = higher (dark, lower (ring[k], ring[k + 8]));
+
+  Pixels negate = dark < centre ? (Pixels) 255 : (Pixels) 0;
+
+#pragma unroll
+  for (int k = 0; k < 16; k++)
+    ring[k] ^= negate;
+
+  Pixels contrast = excess (brightest_arc (ring), centre ^ negate);
+
+  return contrast > threshold ? contrast - (Pixels) 1 : (Pixels) 0;
+}
+
+INLINE Pixels
+score_at (__global const uchar *p, int stride, Pixels threshold)
+{
+  Pixels ring[16];
+
+#pragma unroll
+  for (int k = 0; k < 16; k++)
+    ring[k] = load_pixels (p + ring_offset (k, stride));
+  return corner_score (load_pixels (p), ring, threshold);
+}
+
+/* By how much the scores at @p exceed all of their neighbours'. */
+INLINE Pixels
+prominence (__global const uchar *p, int stride)
+{
+  Pixels rival = higher (load_pixels (p - 1), load_pixels (p + 1));
+
+#pragma unroll
+  for (int dx = -1; dx <= 1; dx++) {
+    rival = higher (rival, load_pixels (p - stride + dx));
+    rival = higher (rival, load_pixels (p + stride + dx));
+  }
+  return excess (load_pixels (p), rival);
+}
+
+#ifdef VARIANT_CPU
+
+INLINE Pixels
+score_lanes (__global const uchar *p, int stride, Pixels threshold)
+{
+  Pixels possible = may_be_corner (load_pixels (p),
+      load_pixels (p - RADIUS * stride), load_pixels (p + RADIUS),
+      load_pixels (p + RADIUS * stride), load_pixels (p - RADIUS), threshold);
+
+  if (!nonzero_lanes (possible))
+    return 0;
+  return score_at (p, stride, threshold);
+}
+
+/* For rows too short for a vector. */
+INLINE uchar
+score_one (__global const uchar *p, int stride, Pixels threshold)
+{
+  Pixels ring[16];
+
+#pragma unroll
+  for (int k = 0; k < 16; k++)
+    ring[k] = (Pixels) p[ring_offset (k, stride)];
+  return corner_score ((Pixels) *p, ring, threshold).s0;
+}
+
+/* A row a work-item. */
+__kernel void
+fast_score (
+    IN_PLANE (src), __global uchar *scores, Layout layout, int threshold)
+{
+  int y = get_global_id (1), stride = layout.row_words * WORD_BITS;
+
+  if (y >= layout.height)
+    return;
+
+  __global const uchar *in = ROW (const uchar, src, y);
+  __global uchar *out = scores + y * stride;
+  Pixels limit = (Pixels) (uchar) threshold;
+  bool inside = y >= RADIUS && y < layout.height - RADIUS;
+  int end = inside ? layout.width - RADIUS : 0;
+
+  store_pixels (out, 0);
+  for (int x = MAX (end, 0) & -LANES; x < stride; x += LANES)
+    store_pixels (out + x, 0);
+
+  if (end - RADIUS < LANES) {
+    for (int x = RADIUS; x < end; x++)
+      out[x] = score_one (in + x, src_stride, limit);
+    return;
+  }
+  /* The last vector overlaps the one before. */
+  for (int start = RADIUS; start < end; start += LANES) {
+    int x = MIN (start, end - LANES);
+
+    store_pixels (out + x, score_lanes (in + x, src_stride, limit));
+  }
+}
+
+/* The bits of the corners in the word of the score map at @p. */
+INLINE uint
+find_corners (__global const uchar *p, int stride, bool suppress)
+{
+  uint corners = 0;
+
+#pragma unroll
+  for (int x = 0; x < WORD_BITS; x += LANES) {
+    uint found = nonzero_lanes (load_pixels (p + x));
+
+    if (found && suppress)
+      found = nonzero_lanes (prominence (p + x, stride));
+    corners |= found << x;
+  }
+  return corners;
+}
+
+#else
+
+INLINE uint
+load_four (__global const uchar *p, bool aligned)
+{
+  return aligned ? *(__global const uint *) p : as_uint (vload4 (0, p));
+}
+
+/* A bit for each of the four pixels at @p that may be a corner. */
+INLINE uint
+screen_four (__global const uchar *p, int stride, bool aligned, uint threshold)
+{
+  uint centre = load_four (p, aligned);
+  uint north = load_four (p - RADIUS * stride, aligned);
+  uint south = load_four (p + RADIUS * stride, aligned);
+  uint east = centre >> 24 | load_four (p + 4, aligned) << 8;
+  uint west = centre << 24 | load_four (p - 4, aligned) >> 8;
+  uint possible = 0;
+
+#pragma unroll
+  for (int i = 0; i < 4; i++) {
+    int shift = 8 * i;
+
+    if (may_be_corner (centre >> shift & 255, north >> shift & 255,
+            east >> shift & 255, south >> shift & 255, west >> shift & 255,
+            threshold))
+      possible |= 1 << i;
+  }
+  return possible;
+}
+
+/* Four pixels a work-item. Few pass the screening, so the group pools those
+ * and shares them out again, which keeps all lanes of a warp busy. */
+__kernel void
+fast_score (
+    IN_PLANE (src), __global uchar *scores, Layout layout, int threshold)
+{
+  __local uint pool[4 * MAX_GROUP], pooled;
+  int x = 4 * get_global_id (0), y = get_global_id (1);
+  int item = get_local_id (1) * get_local_size (0) + get_local_id (0);
+  int n_items = get_local_size (0) * get_local_size (1);
+  int stride = layout.row_words * WORD_BITS, end = layout.width - RADIUS;
+  uint possible = 0;
+
+  if (item == 0)
+    pooled = 0;
+  if (x < stride && y < layout.height)
+    *(__global uint *) (scores + y * stride + x) = 0;
+  if (x < end && y >= RADIUS && y < layout.height - RADIUS) {
+    __global const uchar *p = ROW (const uchar, src, y) + x;
+
+    if ((src_offset | src_stride) % 4 == 0)
+      possible = screen_four (p, src_stride, true, threshold);
+    else
+      possible = screen_four (p, src_stride, false, threshold);
+    possible &= (x == 0 ? 1 << RADIUS : 15) & ((1 << min (end - x, 4)) - 1);
+  }
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  if (possible) {
+    uint slot = atomic_add (&pooled, popcount (possible));
+
+    for (; possible; possible &= possible - 1)
+      pool[slot++] = y << 16 | (x + lowest_bit (possible));
+  }
+  barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  for (uint i = item; i < pooled; i += n_items) {
+    int column = pool[i] & 0xffff, row = pool[i] >> 16;
+
+    scores[row * stride + column] =
+        score_at (ROW (const uchar, src, row) + column, src_stride, threshold);
+  }
+}
+
+/* The bits of the corners in the word of the score map at @p. */
+INLINE uint
+find_corners (__global const uchar *p, int stride, bool suppress)
+{
+  __global const uint4 *halves = (__global const uint4 *) p;
+  uint corners = nonzero_bytes (halves[0]) | nonzero_bytes (halves[1]) << 16;
+
+  for (uint left = suppress ? corners : 0; left; left &= left - 1) {
+    if (!prominence (p + lowest_bit (left), stride))
+      corners ^= left & -left;
+  }
+  return corners;
+}
+
+#endif
