@@ -1,0 +1,2 @@
+cl_sources += files('bilateral.c')
+cl_kernels += files('bilateral.cl', 'bilateral-strips.cl', 'bilateral-tiles.cl')

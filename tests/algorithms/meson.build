@@ -5,6 +5,7 @@ algorithm_tests = [
   # resize
 
   # bilateral
+  ['bilateral', 'bilateral'],
 
   # fast
   ['fast', 'fast'],

@@ -12,6 +12,7 @@ static const BenchCase *const tables[] = {
   /* resize */
 
   /* bilateral */
+  bench_bilateral_cases,
 
   /* fast */
 

@@ -7,6 +7,8 @@ npp_sources = []
 # resize
 
 # bilateral
+bench_cases += 'bilateral.c'
+opencv_sources += 'opencv-bilateral.cpp'
 
 # fast
 

@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: MIT */
+/* For CPUs: a work-item unpacks a tile and its border into planar floats, once,
+ * and then filters it eight pixels to a vector. */
+
+#define MAX_TAPS 709
+/* The largest radius, in whole vectors. */
+#define MARGIN 16
+/* Floats from one channel of a tile's row to the next, and to the next row. */
+#define CHANNEL_PITCH (TILE_WIDTH + 2 * MARGIN)
+#define ROW_PITCH (CHANNELS * CHANNEL_PITCH)
+/* As many vectors at a time as sixteen registers hold. */
+#define VECTORS (CHANNELS == 1 ? 4 : CHANNELS == 2 ? 2 : 1)
+
+typedef struct
+{
+  int offset;
+  float near;
+} Tap;
+
+/* Lists the taps but the centre, and returns their number. */
+INLINE int
+list_taps (Tap *taps, Window window)
+{
+  int count = 0;
+
+  for (int dy = -window.radius; dy <= window.radius; dy++) {
+    int extent = window_extent (window, dy);
+
+    for (int dx = -extent; dx <= extent; dx++) {
+      taps[count] = (Tap){ dy * ROW_PITCH + dx, nearness (window, dx, dy) };
+      count += dx != 0 || dy != 0;
+    }
+  }
+  return count;
+}
+
+/* Eight pixels, each in the low bytes of a lane. Reads 8 * @step bytes. */
+INLINE int8
+load_words (__global const uchar *p, int step)
+{
+  if (CHANNELS < 3 && step == 1)
+    return convert_int8 (load_uchar8 (p));
+  if (CHANNELS < 3 && step == 2)
+    return convert_int8 (load_ushort8 (p));
+  if (CHANNELS == 3 && step == 3)
+    return (int8) (as_int4 (load_uchar16 (p).s0122345567889abb),
+        as_int4 (load_uchar16 (p + 8).s45667899abccdeff));
+  return load_int8 (p);
+}
+
+/* Columns @from to @to of one channel's row, into @out at the same places. */
+INLINE void
+unpack_row (float *out, __global const uchar *row, int from, int to, int width,
+    int step, float scale)
+{
+  int x = from;
+
+  for (; x < 0; x++)
+    out[x - from] = row[reflect101 (x, width) * step] * scale;
+  /* A vector reads up to the ninth pixel's sample. */
+  for (; x < to && x + 8 < width; x += 8) {
+    int8 samples = load_words (row + x * step, step) & 255;
+
+    store_float8_private (out + x - from, convert_float8 (samples) * scale);
+  }
+  for (; x < to; x++)
+    out[x - from] = row[reflect101 (x, width) * step] * scale;
+}
+
+INLINE Pixel
+tile_pixel (const float *place)
+{
+  Pixel pixel;
+
+#pragma unroll
+  for (int c = 0; c < CHANNELS; c++)
+    pixel.channel[c] = load_float8_private (place + c * CHANNEL_PITCH);
+  return pixel;
+}
+
+/* Eight pixels, a byte a channel. */
+INLINE int8
+pack_words (Pixel pixel)
+{
+  int8 words = 0;
+
+#pragma unroll
+  for (int c = 0; c < CHANNELS; c++)
+    words |= convert_int8 (pixel.channel[c]) << 8 * c;
+  return words;
+}
+
+/* Filters at least @count pixels of a tile's row. */
+INLINE void
+filter_row (int8 *out, const float *row, int count, const Tap *taps, int n_taps,
+    Window window)
+{
+  for (int x = 0; x < count; x += 8 * VECTORS) {
+    Mean means[VECTORS];
+
+#pragma unroll
+    for (int v = 0; v < VECTORS; v++)
+      mean_start (&means[v], tile_pixel (row + x + 8 * v), power (LOG_ONE));
+    for (int t = 0; t < n_taps; t++) {
+      const float *place = row + x + taps[t].offset;
+
+#pragma unroll
+      for (int v = 0; v < VECTORS; v++)
+        mean_add (&means[v], tile_pixel (place + 8 * v), taps[t].near);
+    }
+#pragma unroll
+    for (int v = 0; v < VECTORS; v++)
+      out[x / 8 + v] = pack_words (mean_finish (&means[v], window));
+  }
+}
+
+/* Writes eight RGB pixels; @in has their spare bytes. */
+INLINE void
+store_rgb (__global uchar *out, __global const uchar *in, int8 words, int spare)
+{
+  if (spare == 0) {
+    uchar16 low = as_uchar16 (words.lo), high = as_uchar16 (words.hi);
+
+    store_uchar16 (out, (uchar16) (low.s01245689, low.sacde, high.s0124));
+    store_uchar8 (out + 16, high.s5689acde);
+  } else if (spare > 0) {
+    store_int8 (out, words | (load_int8 (in) & ~0xffffff));
+  } else {
+    store_int8 (out - 1, words << 8 | (load_int8 (in - 1) & 255));
+  }
+}
+
+__kernel void
+bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
+    int width, int height, int step, int spare, int rows, Window window)
+{
+  int left = get_global_id (0) * TILE_WIDTH, top = get_global_id (1) * rows;
+  int count = min (width - left, TILE_WIDTH), radius = window.radius;
+  int border = (radius + 7) & -8;
+  float tile[TILE_HEIGHT * ROW_PITCH] __attribute__ ((aligned (64)));
+  Tap taps[MAX_TAPS];
+  int n_taps = list_taps (taps, window);
+
+  rows = min (rows, height - top);
+  for (int i = 0; i < rows + 2 * radius; i++) {
+    int y = reflect101 (top - radius + i, height);
+    int end = left + ((count + 8 * VECTORS - 1) & -8 * VECTORS) + radius;
+
+#pragma unroll
+    for (int c = 0; c < CHANNELS; c++)
+      unpack_row (tile + i * ROW_PITCH + c * CHANNEL_PITCH + MARGIN - border,
+          CHANNEL_ROW (const uchar, src, c, y), left - border, end, width, step,
+          sample_scale (window));
+  }
+
+  for (int i = 0; i < rows; i++) {
+    __global const uchar *in = ROW (const uchar, src, top + i) + left * step;
+    __global uchar *out = ROW (uchar, dst, top + i) + left * step;
+    int8 words[TILE_WIDTH / 8];
+    int x = 0;
+
+    filter_row (words, tile + (i + radius) * ROW_PITCH + MARGIN, count, taps,
+        n_taps, window);
+    for (; CHANNELS == 3 && x + 8 <= count; x += 8)
+      store_rgb (out + x * step, in + x * step, words[x / 8], spare);
+    for (; CHANNELS == 1 && step == 1 && x + 8 <= count; x += 8)
+      store_uchar8 (out + x, convert_uchar8 (words[x / 8]));
+    for (; x < count; x++) {
+#pragma unroll
+      for (int c = 0; c < CHANNELS; c++)
+        CHANNEL_ROW (uchar, dst, c, top + i)
+      [(left + x) * step] = ((const uchar *) words)[4 * x + c];
+      if (CHANNELS == 3 && spare != 0)
+        out[x * 4 + spare] = in[x * 4 + spare];
+    }
+  }
+}

@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: MIT */
+#include "bilateral.h"
+
+#include "cl/runtime/kernel.h"
+
+#include "bilateral-strips.cl.h"
+#include "bilateral-tiles.cl.h"
+#include "bilateral.cl.h"
+
+#include <math.h>
+
+#define MAX_CHANNELS 3
+
+/* Beyond these a sigma makes no difference to an 8-bit result, and within them
+ * nothing overflows a float. */
+#define MIN_SIGMA 0.05
+#define MAX_SIGMA 1e6
+
+/* Rows in a CPU tile, those above and below its band included. */
+#define TILE_HEIGHT 40
+/* Rows times taps in a band. It keeps a work-item within the 65535 loop
+ * iterations that llvmpipe allows. */
+#define MAX_BAND_WORK 4096
+
+struct _ClvBilateral
+{
+  ClvQueue *queue;
+  /* By the number of channels less one, each built when first needed. */
+  ClvProgram *programs[MAX_CHANNELS];
+  ClvKernel *kernels[MAX_CHANNELS];
+};
+
+/* Components that are filtered together. */
+typedef struct
+{
+  int channels;
+  /* Each starts at its first sample. The second is V; R, G and B are the three
+   * bytes from the start of the first. */
+  ClvPlane planes[2];
+  /* Bytes from one sample to the next. */
+  int step;
+  /* Where a pixel's alpha or padding byte lies from its colours, or 0. */
+  int spare;
+} Image;
+
+/* As in bilateral.cl. */
+typedef struct
+{
+  cl_ulong extents;
+  cl_int radius;
+  cl_int taps;
+  cl_float color_scale;
+  cl_float space_scale;
+} Window;
+
+ClvBilateral *
+clv_bilateral_new (ClvQueue *queue)
+{
+  ClvBilateral *bilateral = g_new0 (ClvBilateral, 1);
+
+  bilateral->queue = queue;
+  return bilateral;
+}
+
+void
+clv_bilateral_free (ClvBilateral *bilateral)
+{
+  for (int i = 0; i < MAX_CHANNELS; i++)
+    clv_program_free (bilateral->programs[i]);
+  g_free (bilateral);
+}
+
+ClvFootprint
+clv_bilateral_footprint (const ClvFormat *format, int width, int height)
+{
+  ClvFrame frame = clv_frame_layout (format, width, height);
+  guint64 size = 0;
+
+  for (int p = 0; p < format->n_planes; p++) {
+    const ClvPlane *plane = &frame.planes[p];
+
+    size += clv_plane_size (plane->width, plane->height, plane->pixel_size);
+  }
+  return (ClvFootprint){ size, size };
+}
+
+/* k such that a Gaussian of @sigma is 2^(-k x²). */
+static double
+gaussian_scale (double sigma)
+{
+  sigma = fmin (fmax (sigma, MIN_SIGMA), MAX_SIGMA);
+  return 1 / (2 * G_LN2 * sigma * sigma);
+}
+
+/* A radius of 0 copies. */
+static Window
+make_window (const ClvBilateralParams *params, int radius)
+{
+  Window window = {
+    .radius = radius,
+    .color_scale = sqrt (gaussian_scale (params->sigma_color)),
+    .space_scale = gaussian_scale (params->sigma_space),
+  };
+
+  for (int i = -radius; i <= radius; i++) {
+    int extent = (int) sqrt (radius * radius - i * i);
+
+    window.extents |= (cl_ulong) extent << 4 * ABS (i);
+    window.taps += 2 * extent + 1;
+  }
+  return window;
+}
+
+static ClvPlane
+component_plane (const ClvFrame *frame, int index)
+{
+  const ClvComponent *component = &frame->format->components[index];
+  ClvPlane plane = frame->planes[component->plane];
+
+  plane.offset += component->offset;
+  plane.width = clv_subsampled (frame->width, component->shift_x);
+  plane.pixel_size = 1;
+  return plane;
+}
+
+/* Y, or R, G and B, whose order makes no difference to the filter. */
+static Image
+main_image (const ClvFrame *frame)
+{
+  const ClvComponent *components = frame->format->components;
+  Image image = { 1, { component_plane (frame, 0) }, components[0].step };
+
+  if (frame->format->model == CLV_MODEL_RGB) {
+    image.channels = 3;
+    image.planes[0] = frame->planes[0];
+    image.planes[0].offset += components[1].offset - 1;
+    if (image.step == 4)
+      image.spare = components[3].offset == 0 ? -1 : 3;
+  }
+  return image;
+}
+
+static Image
+chroma_image (const ClvFrame *frame)
+{
+  return (Image){ 2, { component_plane (frame, 1), component_plane (frame, 2) },
+    frame->format->components[1].step };
+}
+
+/* The Y that fills the last pair of a packed 4:2:2 row of odd width. */
+static Image
+filler_image (const ClvFrame *frame)
+{
+  Image image = main_image (frame);
+
+  image.planes[0].offset += frame->width * image.step;
+  image.planes[0].width = 1;
+  return image;
+}
+
+/* The pixels that a work-item filters: columns of a tile on a CPU, else rows of
+ * a strip, which must fit in 32 registers on a Mali. */
+static int
+item_size (ClvVariant variant, int channels)
+{
+  static const int sizes[CLV_N_VARIANTS][MAX_CHANNELS] = {
+    [CLV_VARIANT_CPU] = { 128, 64, 64 },
+    [CLV_VARIANT_GPU] = { 8, 4, 4 },
+    [CLV_VARIANT_MALI] = { 3, 1, 1 },
+  };
+
+  return sizes[variant][channels - 1];
+}
+
+static ClvKernel *
+get_kernel (ClvBilateral *bilateral, int channels)
+{
+  ClvQueue *queue = bilateral->queue;
+  ClvProgram **program = &bilateral->programs[channels - 1];
+  ClvKernel **kernel = &bilateral->kernels[channels - 1];
+  int size = item_size (queue->variant, channels);
+
+  if (*program)
+    return *kernel;
+
+  if (queue->variant == CLV_VARIANT_CPU) {
+    *program =
+        clv_program_new (queue, CLV_SOURCES (bilateral_cl, bilateral_tiles_cl),
+            "-DCHANNELS=%d -DTILE_WIDTH=%d -DTILE_HEIGHT=%d", channels, size,
+            TILE_HEIGHT);
+    *kernel = clv_program_kernel (*program, "bilateral", 1, 1);
+  } else {
+    *program =
+        clv_program_new (queue, CLV_SOURCES (bilateral_cl, bilateral_strips_cl),
+            "-DCHANNELS=%d -DSTRIP=%d", channels, size);
+    *kernel = clv_program_kernel (*program, "bilateral", 32, 4);
+  }
+  return *kernel;
+}
+
+static void
+filter (ClvBilateral *bilateral, Window window, Image in, Image out)
+{
+  ClvVariant variant = bilateral->queue->variant;
+  int width = in.planes[0].width, height = in.planes[0].height;
+  int columns = 1, rows = item_size (variant, in.channels);
+
+  if (variant == CLV_VARIANT_CPU) {
+    columns = rows;
+    rows = MIN (TILE_HEIGHT - 2 * window.radius, MAX_BAND_WORK / window.taps);
+  }
+  clv_launch (get_kernel (bilateral, in.channels), clv_div_up (width, columns),
+      clv_div_up (height, rows), CLV_IN (&in.planes[0]), CLV_IN (&in.planes[1]),
+      CLV_OUT (&out.planes[0]), CLV_OUT (&out.planes[1]), CLV_INT (width),
+      CLV_INT (height), CLV_INT (in.step), CLV_INT (in.spare), CLV_INT (rows),
+      CLV_VALUE (window));
+}
+
+gboolean
+clv_bilateral_run (ClvBilateral *bilateral, const ClvBilateralParams *params,
+    const ClvFrame *in, const ClvFrame *out, GError **error)
+{
+  const ClvFormat *format = in->format;
+
+  g_return_val_if_fail (format->sample_size == 1, FALSE);
+  g_return_val_if_fail (params->diameter <= CLV_BILATERAL_MAX_DIAMETER, FALSE);
+
+  Window window = make_window (params, MAX (params->diameter / 2, 1));
+  Window copy = make_window (params, 0);
+
+  filter (bilateral, window, main_image (in), main_image (out));
+  if (format->model == CLV_MODEL_YUV) {
+    filter (bilateral, params->chroma ? window : copy, chroma_image (in),
+        chroma_image (out));
+    if (format->n_planes == 1 && in->width % 2 == 1)
+      filter (bilateral, copy, filler_image (in), filler_image (out));
+  }
+  return clv_queue_check (bilateral->queue, error);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "cl/runtime/format.h"
+
+#define CLV_BILATERAL_MAX_DIAMETER 31
+
+/* None of these is compiled in, so they can change on any frame for free. */
+typedef struct
+{
+  /* The taps lie within max (@diameter / 2, 1) samples of the centre. */
+  int diameter;
+  /* In 8-bit levels and in samples. From 0 to infinity. */
+  double sigma_color, sigma_space;
+  /* Whether U and V are filtered, or copied. */
+  gboolean chroma;
+} ClvBilateralParams;
+
+/* Edge-preserving smoothing for every 8-bit format. */
+typedef struct _ClvBilateral ClvBilateral;
+
+ClvBilateral *clv_bilateral_new (ClvQueue *queue);
+void clv_bilateral_free (ClvBilateral *bilateral);
+
+/* The output frame; the filter has no memory of its own. */
+ClvFootprint clv_bilateral_footprint (
+    const ClvFormat *format, int width, int height);
+
+/* @in and @out have one format and size, and do not overlap. */
+gboolean clv_bilateral_run (ClvBilateral *bilateral,
+    const ClvBilateralParams *params, const ClvFrame *in, const ClvFrame *out,
+    GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvBilateral, clv_bilateral_free)
