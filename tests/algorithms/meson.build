@@ -2,7 +2,7 @@
 algorithm_tests = [
   ['luma'],
 
-  # resize
+  ['resize', 'resize'],
 
   # bilateral
   ['bilateral', 'bilateral'],

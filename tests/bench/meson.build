@@ -5,6 +5,9 @@ opencv_sources = ['opencv.cpp']
 npp_sources = []
 
 # resize
+bench_cases += 'resize.c'
+opencv_sources += 'opencv-resize.cpp'
+npp_sources += 'npp-resize.c'
 
 # bilateral
 bench_cases += 'bilateral.c'

@@ -1,0 +1,385 @@
+/* SPDX-License-Identifier: MIT */
+#include "tests/reference/resize.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define N_METHODS (CLV_RESIZE_LANCZOS + 1)
+
+typedef struct
+{
+  const char *from, *to;
+  int in_width, in_height;
+  /* Without the borders. */
+  int width, height;
+  ClvResizeParams params;
+} Case;
+
+/* One of each way to lay samples out, and to convert them. */
+static const char *const layouts[][2] = { { "GRAY8", "GRAY8" },
+  { "NV12", "NV12" }, { "YUY2", "YUY2" }, { "RGB", "RGB" }, { "BGRA", "BGRA" },
+  { "GRAY16_LE", "GRAY16_LE" }, { "P010_10LE", "P010_10LE" },
+  { "I420", "BGRx" }, { "UYVY", "RGB" } };
+
+static ClvResizeParams
+random_params (ClvResizeMethod method)
+{
+  static const ClvYuvMatrix matrices[] = { { 0.299, 0.114, FALSE },
+    { 0.2126, 0.0722, FALSE }, { 0.299, 0.114, TRUE } };
+
+  return (ClvResizeParams){ method,
+    .border_color =
+        (guint32) test_random_int (0, 65535) << 16 | test_random_int (0, 65535),
+    .matrix = matrices[test_random_int (0, G_N_ELEMENTS (matrices) - 1)] };
+}
+
+/* Puts borders beside a picture of @size, keeping them off chroma samples. */
+static void
+add_random_borders (int size, int shift, int *before, int *after)
+{
+  *before = test_random_int (0, 1) ? test_random_int (0, 20) << shift : 0;
+  if (size % (1 << shift) == 0 && test_random_int (0, 1))
+    *after = test_random_int (0, 20);
+}
+
+static void
+letterbox (Case *c)
+{
+  const ClvComponent *chroma = &clv_format_find (c->to)->components[1];
+  ClvBorders *borders = &c->params.borders;
+
+  add_random_borders (
+      c->width, chroma->shift_x, &borders->left, &borders->right);
+  add_random_borders (
+      c->height, chroma->shift_y, &borders->top, &borders->bottom);
+}
+
+static void
+run (ClvQueue *queue, ClvResize *resize, const ClvResizeParams *params,
+    Picture *in, Picture *out)
+{
+  g_autoptr (GError) error = NULL;
+
+  clv_resize_run (resize, params, picture_upload (in, queue),
+      picture_upload (out, queue), &error);
+  g_assert_no_error (error);
+  picture_download (out, queue);
+}
+
+static void
+check_picture (ClvQueue *queue, ClvResize *resize, const Case *c, Picture *in)
+{
+  const ClvBorders *borders = &c->params.borders;
+  int width = borders->left + c->width + borders->right;
+  int height = borders->top + c->height + borders->bottom;
+  g_autoptr (Picture) out = picture_new_random (c->to, width, height);
+  g_autoptr (Picture) expected = picture_new (c->to, width, height);
+  const ClvFormat *format = out->frame.format;
+  int level = 1 << (8 * format->sample_size - format->depth);
+  gboolean copies =
+      c->params.method == CLV_RESIZE_NEAREST && format == in->frame.format;
+
+  run (queue, resize, &c->params, in, out);
+  reference_resize (&c->params, in, expected);
+
+  int difference = picture_max_difference (out, expected);
+  if (difference > (copies ? 0 : level))
+    g_error ("%s %dx%d to %s %dx%d at (%d, %d) in %dx%d, method %d: off by %d",
+        c->from, c->in_width, c->in_height, c->to, c->width, c->height,
+        borders->left, borders->top, width, height, c->params.method,
+        difference);
+}
+
+static void
+check (ClvQueue *queue, ClvResize *resize, const Case *c)
+{
+  g_autoptr (Picture) in =
+      picture_new_random (c->from, c->in_width, c->in_height);
+
+  check_picture (queue, resize, c, in);
+}
+
+static int
+random_side (int limit)
+{
+  return test_random_int (
+      1, test_quick () || test_random_int (0, 4) == 0 ? 9 : limit);
+}
+
+static void
+check_random (ClvQueue *queue, ClvResize *resize, const char *from,
+    const char *to, ClvResizeMethod method)
+{
+  Case c = { from, to, random_side (150), random_side (40), random_side (150),
+    random_side (40), random_params (method) };
+
+  if (test_random_int (0, test_quick () ? 5 : 1) == 0)
+    letterbox (&c);
+  check (queue, resize, &c);
+}
+
+static void
+test_formats (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (const ClvFormat *format = clv_formats; format->name; format++) {
+    for (int i = 0; i < (test_quick () ? 1 : 4 * N_METHODS); i++)
+      check_random (queue, resize, format->name, format->name,
+          (format - clv_formats + i) % N_METHODS);
+  }
+}
+
+static void
+test_to_rgb (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (const ClvFormat *from = clv_formats; from->name; from++) {
+    for (const ClvFormat *to = clv_formats; to->name; to++) {
+      if (from->model == CLV_MODEL_YUV && from->depth == 8 &&
+          to->model == CLV_MODEL_RGB &&
+          (!test_quick () || test_random_int (0, 9) == 0))
+        check_random (queue, resize, from->name, to->name,
+            test_random_int (0, N_METHODS - 1));
+    }
+  }
+}
+
+static void
+test_whole_ratios (ClvQueue *queue)
+{
+  static const int ratios[][2] = { { 2, 2 }, { 3, 3 }, { 4, 4 }, { 1, 1 },
+    { 2, 1 }, { 1, 2 }, { 5, 2 }, { 16, 16 } };
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (gsize l = 0; l < G_N_ELEMENTS (layouts); l++) {
+    for (gsize i = 0; i < (test_quick () ? 2 : 4 * G_N_ELEMENTS (ratios));
+         i++) {
+      const int *ratio = ratios[i % G_N_ELEMENTS (ratios)];
+      int width = test_random_int (16, test_quick () ? 20 : 80);
+      int height = test_quick () ? 2 : test_random_int (1, 12);
+      Case c = { layouts[l][0], layouts[l][1], width * ratio[0],
+        height * ratio[1], width, height,
+        random_params (
+            test_random_int (0, 3) ? CLV_RESIZE_AREA : CLV_RESIZE_LINEAR) };
+
+      if (!test_quick () && test_random_int (0, 1))
+        letterbox (&c);
+      check (queue, resize, &c);
+    }
+  }
+}
+
+/* Rows of many chunks, at ratios up to the most that a chunk allows. */
+static void
+test_long_rows (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (gsize l = 0; l < G_N_ELEMENTS (layouts); l++) {
+    for (int i = 0; i < 3 * N_METHODS; i++) {
+      int in_width = test_random_int (2500, 5000);
+      int widths[] = { in_width / 24 + 1, in_width / test_random_int (2, 23),
+        test_random_int (2500, 5000) };
+      Case c = { layouts[l][0], layouts[l][1], in_width, 3,
+        widths[i / N_METHODS], 2, random_params (i % N_METHODS) };
+
+      letterbox (&c);
+      check (queue, resize, &c);
+    }
+  }
+}
+
+static void
+test_extreme_ratios (ClvQueue *queue)
+{
+  int side = test_quick () ? 60 : CLV_MAX_SIDE;
+  const int sizes[][4] = { { side, 3, 1, 1 }, { 2, side, 3, 1 },
+    { 1, 1, side, 2 }, { 2, 1, 1, side }, { side, 1, 2, 40 },
+    { 1, side, 40, 2 } };
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (gsize l = 0; l < G_N_ELEMENTS (layouts); l++) {
+    for (gsize i = 0; i < (test_quick () ? 2 : G_N_ELEMENTS (sizes)); i++) {
+      Case c = { layouts[l][0], layouts[l][1], sizes[i][0], sizes[i][1],
+        sizes[i][2], sizes[i][3], random_params ((l + i) % N_METHODS) };
+
+      if (!test_quick () && MAX (c.width, c.height) < side)
+        letterbox (&c);
+      check (queue, resize, &c);
+    }
+  }
+}
+
+/* Equal terms round the same way each time, so their errors add up. */
+static void
+test_long_sums (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+  Case c = { "GRAY16_LE", "GRAY16_LE", 16001, 1, 1, 1,
+    random_params (CLV_RESIZE_AREA) };
+  g_autoptr (Picture) in = picture_new (c.from, c.in_width, c.in_height);
+
+  for (int x = 0; x < c.in_width; x++)
+    picture_set (in, 0, x, 0, 65000);
+  check_picture (queue, resize, &c, in);
+}
+
+static void
+check_ramp (
+    ClvQueue *queue, ClvResize *resize, ClvResizeMethod method, int size)
+{
+  ClvResizeParams params = { method };
+  g_autoptr (Picture) ramp = picture_new ("GRAY8", 8, 8);
+  g_autoptr (Picture) mirrored = picture_new ("GRAY8", 8, 8);
+  g_autoptr (Picture) out = picture_new ("GRAY8", size, size);
+  g_autoptr (Picture) out_mirrored = picture_new ("GRAY8", size, size);
+
+  for (int i = 0; i < 64; i++) {
+    picture_set (ramp, 0, i % 8, i / 8, 16 + 24 * (i % 8) + 8 * (i / 8));
+    picture_set (
+        mirrored, 0, 7 - i % 8, 7 - i / 8, picture_get (ramp, 0, i % 8, i / 8));
+  }
+  run (queue, resize, &params, ramp, out);
+  run (queue, resize, &params, mirrored, out_mirrored);
+
+  for (int i = 0; i < size * size; i++) {
+    int x = i % size, y = i / size, value = picture_get (out, 0, x, y);
+    double source_x = CLAMP ((x + 0.5) * 8 / size - 0.5, 0, 7);
+    double source_y = CLAMP ((y + 0.5) * 8 / size - 0.5, 0, 7);
+
+    g_assert_cmpint (
+        value, ==, picture_get (out_mirrored, 0, size - 1 - x, size - 1 - y));
+    if (method == CLV_RESIZE_LINEAR)
+      g_assert_cmpfloat (value, ==, 16 + 24 * source_x + 8 * source_y);
+  }
+}
+
+static void
+test_pixel_centres (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (int method = CLV_RESIZE_LINEAR; method < N_METHODS; method++) {
+    check_ramp (queue, resize, method, 4);
+    check_ramp (queue, resize, method, 16);
+  }
+}
+
+static Picture *
+white_picture (const ClvFormat *format, int width, int height)
+{
+  Picture *picture = picture_new (format->name, width, height);
+
+  memset (picture->data, 255, picture->size);
+  for (gsize i = 0; i < picture->size && format->depth == 10; i += 2)
+    picture->data[i] = 0xc0;
+  return picture;
+}
+
+static void
+test_white (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (const ClvFormat *format = clv_formats; format->name; format++) {
+    for (int i = 0; i < 2 * N_METHODS; i++) {
+      ClvResizeParams params = { i / 2 };
+      int width = 64 + i % 2;
+      g_autoptr (Picture) in = white_picture (format, width, 5);
+      g_autoptr (Picture) white = white_picture (format, 2 * width, 10);
+      g_autoptr (Picture) out = picture_new (format->name, 2 * width, 10);
+
+      run (queue, resize, &params, in, out);
+      g_assert_cmpint (picture_max_difference (out, white), ==, 0);
+    }
+  }
+}
+
+/* The fields of an odd height differ in size, and take turns. */
+static void
+test_fields (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+  ClvResizeParams params = { CLV_RESIZE_CUBIC };
+  g_autoptr (Picture) in = picture_new_random ("GRAY8", 9, 11);
+  g_autoptr (Picture) out = picture_new_random ("GRAY8", 6, 7);
+  guint64 allocated = 0;
+
+  for (int y = 0; y < 11; y++)
+    memset (picture_row (in, 0, y), y % 2 ? 0 : 255, 9);
+  picture_upload (in, queue);
+  picture_upload (out, queue);
+  for (int i = 0; i < 6; i++) {
+    ClvFrame from = clv_frame_field (&in->frame, i % 2);
+    ClvFrame to = clv_frame_field (&out->frame, i % 2);
+
+    g_assert_true (clv_resize_run (resize, &params, &from, &to, NULL));
+    if (i < 2)
+      g_assert_cmpuint (queue->allocated, >, allocated);
+    else
+      g_assert_cmpuint (queue->allocated, ==, allocated);
+    allocated = queue->allocated;
+  }
+  picture_download (out, queue);
+  for (int i = 0; i < 6 * 7; i++)
+    g_assert_cmpint (
+        picture_get (out, 0, i % 6, i / 6), ==, i / 6 % 2 ? 0 : 255);
+}
+
+static void
+test_cost (ClvQueue *queue)
+{
+  g_autoptr (Picture) in = picture_new ("I420", 96, 64);
+  g_autoptr (Picture) out = picture_new ("I420", 16, 16);
+
+  for (int method = 0; method < N_METHODS; method++) {
+    g_autoptr (ClvResize) resize = clv_resize_new (queue);
+    ClvResizeParams params = { method, { .top = 2, .bottom = 4 } };
+    guint64 launches = queue->launches;
+
+    run (queue, resize, &params, in, out);
+    g_assert_cmpuint (
+        queue->launches - launches, <=, method <= CLV_RESIZE_AREA ? 1 : 2);
+    g_assert_cmpuint (queue->allocated + out->size, <=,
+        clv_resize_footprint (&params, &in->frame, &out->frame).total);
+  }
+}
+
+/* A long flat picture into a tall thin one must not pass through a square. */
+static void
+test_footprint (void)
+{
+  const ClvFormat *format = clv_format_find ("RGBA");
+  ClvResizeParams params = { CLV_RESIZE_LANCZOS };
+  ClvFrame flat = clv_frame_layout (format, CLV_MAX_SIDE, 1);
+  ClvFrame tall = clv_frame_layout (format, 1, CLV_MAX_SIDE);
+
+  g_assert_cmpuint (
+      clv_resize_footprint (&params, &flat, &tall).total, <, 8 << 20);
+  g_assert_cmpuint (
+      clv_resize_footprint (&params, &tall, &flat).total, <, 8 << 20);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  test_add_variants ("/resize/formats", test_formats);
+  test_add_variants ("/resize/to-rgb", test_to_rgb);
+  test_add_variants ("/resize/whole-ratios", test_whole_ratios);
+  test_add_variants ("/resize/extreme-ratios", test_extreme_ratios);
+  test_add_variants ("/resize/fields", test_fields);
+  if (!test_quick ()) {
+    test_add_variants ("/resize/long-rows", test_long_rows);
+    test_add_variants ("/resize/long-sums", test_long_sums);
+    test_add_variants ("/resize/pixel-centres", test_pixel_centres);
+    test_add_variants ("/resize/white", test_white);
+    test_add_variants ("/resize/cost", test_cost);
+  }
+  g_test_add_func ("/resize/footprint", test_footprint);
+  return g_test_run ();
+}
