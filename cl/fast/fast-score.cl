@@ -16,11 +16,11 @@ typedef struct
 __constant int ring_x[16] = { 0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2,
   -1 };
 
-/* The distance in bytes from a pixel to point @k of its ring. */
-INLINE int
-ring_offset (int k, int stride)
+/* Point @k of the ring around @p, clockwise from the top. */
+INLINE __global const uchar *
+ring_point (__global const uchar *p, int stride, int k)
 {
-  return ring_x[(k + 12) % 16] * stride + ring_x[k];
+  return p + ring_x[(k + 12) % 16] * stride + ring_x[k];
 }
 
 INLINE int
@@ -42,7 +42,7 @@ nonzero_bytes (uint4 bytes)
 /* Pixels are the LANES neighbours in a row that a work-item scores at once. */
 #ifndef VARIANT_CPU
 #define LANES 1
-typedef uint Pixels;
+typedef int Pixels;
 #define load_pixels(p) (*(p))
 #elif defined(__clang__) && defined(__AVX2__)
 #define LANES 32
@@ -74,18 +74,25 @@ higher (Pixels a, Pixels b)
   return MAX (a, b);
 }
 
-/* @a - @b, or 0 if that is negative. */
+/* @a - @b where that is positive, and at most 0 elsewhere. */
 INLINE Pixels
 excess (Pixels a, Pixels b)
 {
+#if LANES == 1
+  return a - b;
+#elif defined(__SPIR__)
+  /* Oclgrind lacks the instruction that its compiler makes of the form below */
+  return sub_sat (a, b);
+#else
   return higher (a, b) - b;
+#endif
 }
 
-/* Not 0 where a corner is possible: an arc of 9 takes in north or south, and
+/* Positive where a corner is possible: an arc of 9 takes in north or south, and
  * east or west. */
 INLINE Pixels
-may_be_corner (Pixels centre, Pixels north, Pixels east, Pixels south,
-    Pixels west, Pixels threshold)
+screen (Pixels centre, Pixels north, Pixels east, Pixels south, Pixels west,
+    Pixels threshold)
 {
   Pixels bright = lower (higher (north, south), higher (east, west));
   Pixels dark = higher (lower (north, south), lower (east, west));
@@ -147,7 +154,7 @@ score_at (__global const uchar *p, int stride, Pixels threshold)
 
 #pragma unroll
   for (int k = 0; k < 16; k++)
-    ring[k] = load_pixels (p + ring_offset (k, stride));
+    ring[k] = load_pixels (ring_point (p, stride, k));
   return corner_score (load_pixels (p), ring, threshold);
 }
 
@@ -170,9 +177,9 @@ prominence (__global const uchar *p, int stride)
 INLINE Pixels
 score_lanes (__global const uchar *p, int stride, Pixels threshold)
 {
-  Pixels possible = may_be_corner (load_pixels (p),
-      load_pixels (p - RADIUS * stride), load_pixels (p + RADIUS),
-      load_pixels (p + RADIUS * stride), load_pixels (p - RADIUS), threshold);
+  Pixels possible = screen (load_pixels (p), load_pixels (p - RADIUS * stride),
+      load_pixels (p + RADIUS), load_pixels (p + RADIUS * stride),
+      load_pixels (p - RADIUS), threshold);
 
   if (!nonzero_lanes (possible))
     return 0;
@@ -187,7 +194,7 @@ score_one (__global const uchar *p, int stride, Pixels threshold)
 
 #pragma unroll
   for (int k = 0; k < 16; k++)
-    ring[k] = (Pixels) p[ring_offset (k, stride)];
+    ring[k] = (Pixels) *ring_point (p, stride, k);
   return corner_score ((Pixels) *p, ring, threshold).s0;
 }
 
@@ -224,7 +231,8 @@ fast_score (
   }
 }
 
-/* The bits of the corners in the word of the score map at @p. */
+/* The bits of the corners in the word of the score map at @p. Skipping empty
+ * words would cost more in mispredicted branches than it saves. */
 INLINE uint
 find_corners (__global const uchar *p, int stride, bool suppress)
 {
@@ -232,44 +240,35 @@ find_corners (__global const uchar *p, int stride, bool suppress)
 
 #pragma unroll
   for (int x = 0; x < WORD_BITS; x += LANES) {
-    uint found = nonzero_lanes (load_pixels (p + x));
+    Pixels kept = suppress ? prominence (p + x, stride) : load_pixels (p + x);
 
-    if (found && suppress)
-      found = nonzero_lanes (prominence (p + x, stride));
-    corners |= found << x;
+    corners |= nonzero_lanes (kept) << x;
   }
   return corners;
 }
 
 #else
 
-INLINE uint
+INLINE int4
 load_four (__global const uchar *p, bool aligned)
 {
-  return aligned ? *(__global const uint *) p : as_uint (vload4 (0, p));
+  return convert_int4 (aligned ? *(__global const uchar4 *) p : vload4 (0, p));
 }
 
 /* A bit for each of the four pixels at @p that may be a corner. */
 INLINE uint
-screen_four (__global const uchar *p, int stride, bool aligned, uint threshold)
+screen_four (__global const uchar *p, int stride, bool aligned, int threshold)
 {
-  uint centre = load_four (p, aligned);
-  uint north = load_four (p - RADIUS * stride, aligned);
-  uint south = load_four (p + RADIUS * stride, aligned);
-  uint east = centre >> 24 | load_four (p + 4, aligned) << 8;
-  uint west = centre << 24 | load_four (p - 4, aligned) >> 8;
-  uint possible = 0;
+  int4 c = load_four (p, aligned);
+  int4 n = load_four (p - RADIUS * stride, aligned);
+  int4 s = load_four (p + RADIUS * stride, aligned);
+  int4 e = (int4) (c.w, load_four (p + 4, aligned).xyz);
+  int4 w = (int4) (load_four (p - 4, aligned).yzw, c.x);
 
-#pragma unroll
-  for (int i = 0; i < 4; i++) {
-    int shift = 8 * i;
-
-    if (may_be_corner (centre >> shift & 255, north >> shift & 255,
-            east >> shift & 255, south >> shift & 255, west >> shift & 255,
-            threshold))
-      possible |= 1 << i;
-  }
-  return possible;
+  return (screen (c.x, n.x, e.x, s.x, w.x, threshold) > 0) |
+      (screen (c.y, n.y, e.y, s.y, w.y, threshold) > 0) << 1 |
+      (screen (c.z, n.z, e.z, s.z, w.z, threshold) > 0) << 2 |
+      (screen (c.w, n.w, e.w, s.w, w.w, threshold) > 0) << 3;
 }
 
 /* Four pixels a work-item. Few pass the screening, so the group pools those
@@ -324,7 +323,7 @@ find_corners (__global const uchar *p, int stride, bool suppress)
   uint corners = nonzero_bytes (halves[0]) | nonzero_bytes (halves[1]) << 16;
 
   for (uint left = suppress ? corners : 0; left; left &= left - 1) {
-    if (!prominence (p + lowest_bit (left), stride))
+    if (prominence (p + lowest_bit (left), stride) <= 0)
       corners ^= left & -left;
   }
   return corners;

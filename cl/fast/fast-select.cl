@@ -14,6 +14,7 @@
 
 #define N_BINS 256
 #define BAND_WORDS N_BINS
+#define BAND_PIXELS (BAND_WORDS * WORD_BITS)
 #define SCAN_RUN 16
 
 enum
@@ -110,7 +111,7 @@ fast_collect (__global const uchar *scores, __global const uint *allowed,
 {
   __local uint histogram[N_BINS];
   int item = get_local_id (0), n_items = get_local_size (0);
-  int band = get_group_id (0);
+  int band = get_group_id (0), margin = RADIUS * layout.row_words;
 
   for (int bin = item; bin < N_BINS; bin += n_items)
     histogram[bin] = 0;
@@ -121,7 +122,7 @@ fast_collect (__global const uchar *scores, __global const uint *allowed,
     __global const uchar *p = scores + word * WORD_BITS;
     uint bits = 0;
 
-    if (word < layout.n_words)
+    if (word >= margin && word < layout.n_words - margin)
       bits = find_corners (p, layout.row_words * WORD_BITS, suppress);
     if (allowed && bits)
       bits &= allowed[word];
@@ -288,7 +289,12 @@ fast_accumulate (__global uint *counts, Layout layout)
 typedef struct
 {
   /* Its corners in raster order, as offsets in the score map from its start. */
-  ushort offsets[BAND_WORDS * WORD_BITS];
+  ushort offsets[BAND_PIXELS];
+  /* Their scores take the scan's place, to stay within 32 KiB. */
+  union {
+    ScanSpace space;
+    uchar scores[BAND_PIXELS];
+  } scratch;
   /* For each bin: where it starts in the list, how many competing corners it
    * has room for, and how many of each class have gone by in the frame. */
   uint start[N_BINS], room[N_BINS], seen[2 * N_BINS];
@@ -296,11 +302,12 @@ typedef struct
   ushort keys[MAX_GROUP];
 } Band;
 
-/* Fills in @band but for its keys, and returns how many corners it has. */
+/* Fills in @band but for its scores and keys, and returns how many corners it
+ * has. */
 INLINE uint
-survey_band (__local Band *band, __local ScanSpace *space,
-    __global const uint *corners, __global uint *counts, Layout layout,
-    bool grid, uint cap, __global ListHeader *list)
+survey_band (__local Band *band, __global const uint *corners,
+    __global uint *counts, Layout layout, bool grid, uint cap,
+    __global ListHeader *list)
 {
   int index = get_group_id (0), last = layout.n_bands;
   __global const uint *words = corners + index * BAND_WORDS;
@@ -308,35 +315,39 @@ survey_band (__local Band *band, __local ScanSpace *space,
       histogram_of (counts, layout, COMPETING, last);
   __global const uint *reserved = histogram_of (counts, layout, RESERVED, last);
   int2 range = own_range (N_BINS);
-  /* One scan serves both: x and y run over the bins, z over the words. */
-  uint4 own = 0, total;
+  uint own_competing = 0, own_reserved = 0, own_corners = 0;
 
   for (int i = range.x; i < range.y; i++) {
-    own.x += competing[i];
-    own.y += grid ? reserved[i] : 0;
-    own.z += popcount (words[i]);
+    own_competing += competing[i];
+    own_reserved += grid ? reserved[i] : 0;
+    own_corners += popcount (words[i]);
     band->seen[i] = histogram_of (counts, layout, COMPETING, index)[i];
     band->seen[N_BINS + i] =
         grid ? histogram_of (counts, layout, RESERVED, index)[i] : 0;
   }
 
-  uint4 before = group_scan (space, own, &total);
-  uint unreserved = cap - total.y;
+  /* One scan serves both: x and y run over the bins, z over the words. */
+  uint4 own = (uint4) (own_competing, own_reserved, own_corners, 0), total;
+  uint4 before = group_scan (&band->scratch.space, own, &total);
+  uint left = cap - total.y - MIN (before.x, cap - total.y);
+  uint start = before.y + MIN (before.x, cap - total.y), slot = before.z;
 
+  for (int bin = range.x; bin < range.y; bin++) {
+    uint room = MIN (competing[bin], left);
+
+    band->start[bin] = start;
+    band->room[bin] = room;
+    start += room + (grid ? reserved[bin] : 0);
+    left -= room;
+  }
   for (int i = range.x; i < range.y; i++) {
-    uint taken = MIN (before.x, unreserved);
-
-    band->start[i] = before.y + taken;
-    band->room[i] = unreserved - taken;
-    before.x += competing[i];
-    before.y += grid ? reserved[i] : 0;
     for (uint bits = words[i]; bits; bits &= bits - 1)
-      band->offsets[before.z++] = i * WORD_BITS + lowest_bit (bits);
+      band->offsets[slot++] = i * WORD_BITS + lowest_bit (bits);
   }
   if (get_global_id (0) == 0) {
-    ListHeader header = { MIN (total.x + total.y, cap), total.x + total.y };
-
-    *list = header;
+    list->total = total.x + total.y;
+    list->count = MIN (total.x + total.y, cap);
+    list->reserved[0] = list->reserved[1] = 0;
   }
   return total.z;
 }
@@ -368,19 +379,25 @@ fast_place (__global const uchar *scores, __global const uint *corners,
     __global ListHeader *list, Layout layout, int cap)
 {
   __local Band band;
-  __local ScanSpace space;
-  uint item = get_local_id (0), stride = layout.row_words * WORD_BITS;
-  uint n_corners = survey_band (
-      &band, &space, corners, counts, layout, reserved != 0, cap, list);
+  uint item = get_local_id (0), n_items = get_local_size (0);
+  uint origin = get_group_id (0) * BAND_PIXELS;
+  uint stride = layout.row_words * WORD_BITS;
+  uint n_corners =
+      survey_band (&band, corners, counts, layout, reserved != 0, cap, list);
 
   barrier (CLK_LOCAL_MEM_FENCE);
-  for (uint first = 0; first < n_corners; first += get_local_size (0)) {
+
+  /* In a loop of their own, the cache misses overlap. */
+  for (uint i = item; i < n_corners; i += n_items)
+    band.scratch.scores[i] = scores[origin + band.offsets[i]];
+
+  for (uint first = 0; first < n_corners; first += n_items) {
     bool active = first + item < n_corners;
-    uint pixel = get_group_id (0) * BAND_WORDS * WORD_BITS, score = 0, key = 0;
+    uint pixel = origin, score = 0, key = 0;
 
     if (active) {
       pixel += band.offsets[first + item];
-      score = scores[pixel];
+      score = band.scratch.scores[first + item];
       key = bin_of (score);
       if (reserved && reserved[pixel / WORD_BITS] >> pixel % WORD_BITS & 1)
         key += N_BINS;

@@ -15,6 +15,7 @@ static const BenchCase *const tables[] = {
   bench_bilateral_cases,
 
   /* fast */
+  bench_fast_cases,
 
   /* lk */
 

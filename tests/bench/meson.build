@@ -14,6 +14,8 @@ bench_cases += 'bilateral.c'
 opencv_sources += 'opencv-bilateral.cpp'
 
 # fast
+bench_cases += 'fast.c'
+opencv_sources += 'opencv-fast.cpp'
 
 # lk
 
