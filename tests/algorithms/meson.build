@@ -15,6 +15,7 @@ algorithm_tests = [
   # tvl1
 
   # overlay
+  ['overlay'],
 ]
 
 algorithm_programs = {}

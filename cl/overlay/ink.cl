@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+/* What drawing the marks and composing the frame share, for LANES pixels.
+ *
+ * Marks are drawn into a plane of ink, a word for each pixel: from the top, 8
+ * bits of opacity, 8 of the opacity of a black halo beneath, and the colour as
+ * RGB 5-6-5. Overlapping marks keep the largest word, which is the same in any
+ * order and leaves no seam where the segments of a line meet. */
+
+#if LANES == 8
+typedef float8 Real;
+typedef uint8 Ink;
+#define to_real(ink) convert_float8 (as_int8 (ink))
+#else
+typedef float Real;
+typedef uint Ink;
+#define to_real(ink) convert_float (ink)
+#endif
+
+/* From 0 to 1, with the colours multiplied by @alpha. */
+typedef struct
+{
+  Real red, green, blue, alpha;
+} Paint;
+
+/* Where a flow field lies in the frame. */
+typedef struct
+{
+  /* From the frame's pixels to the field's. */
+  float4 to_grid;
+  /* From the field's vectors to multiples of the range. */
+  float2 gain;
+  /* 0 by 0 for no field. */
+  int2 size;
+} Field;
+
+INLINE Real
+saturate (Real x)
+{
+  return CLAMP (x, (Real) 0, (Real) 1);
+}
+
+INLINE uint
+ink_color (float3 color)
+{
+  return (uint) (color.x * 31 + 0.5f) << 11 |
+      (uint) (color.y * 63 + 0.5f) << 5 | (uint) (color.z * 31 + 0.5f);
+}
+
+INLINE uint
+ink_pack (float opacity, float halo, uint color)
+{
+  return (uint) (opacity * 255 + 0.5f) << 24 |
+      (uint) (halo * 255 + 0.5f) << 16 | color;
+}
+
+INLINE Paint
+ink_over (Ink ink, Paint under)
+{
+  Real opacity = to_real (ink >> 24) * (1 / 255.0f);
+  Real through = (1 - opacity) * (1 - to_real (ink >> 16 & 255) * (1 / 255.0f));
+
+  return (Paint){
+    under.red * through + to_real (ink >> 11 & 31) * (opacity * (1 / 31.0f)),
+    under.green * through + to_real (ink >> 5 & 63) * (opacity * (1 / 63.0f)),
+    under.blue * through + to_real (ink & 31) * (opacity * (1 / 31.0f)),
+    1 - (1 - under.alpha) * through,
+  };
+}
+
+/* The angle of a vector from the right towards the bottom, in turns from 0 to
+ * 1, within a quarter of a degree. */
+INLINE Real
+direction (Real x, Real y)
+{
+  Real across = MAX (x, -x), down = MAX (y, -y);
+  Real slope = MIN (across, down) / (MAX (across, down) + 1e-20f);
+  Real turns = slope * (0.16845f - 0.04345f * slope);
+
+  turns = down > across ? 0.25f - turns : turns;
+  turns = x < 0 ? 0.5f - turns : turns;
+  return y < 0 ? 1 - turns : turns;
+}
+
+/* The Middlebury colour wheel, whose 55 steps reach yellow at 15, green at 21,
+ * cyan at 25, blue at 36 and magenta at 49. */
+INLINE Paint
+wheel (Real turns, Real alpha)
+{
+  Real at = turns * 55;
+  Real red = MAX ((21 - at) * (1 / 6.0f), (at - 36) * (1 / 13.0f));
+  Real green = MIN (at * (1 / 15.0f), (36 - at) * (1 / 11.0f));
+  Real blue = MIN ((at - 21) * (1 / 4.0f), (55 - at) * (1 / 6.0f));
+
+  return (Paint){ saturate (red) * alpha, saturate (green) * alpha,
+    saturate (blue) * alpha, alpha };
+}
+
+/* The vector at a pixel of the frame, or 0 outside the field. */
+INLINE float2
+sample_field (IN_PLANE (flow), Field field, float2 pixel)
+{
+  float2 at = transform_point (field.to_grid, pixel);
+  float2 last = convert_float2 (field.size - 1);
+
+  if (!(at.x >= -0.5f && at.y >= -0.5f && at.x <= last.x + 0.5f &&
+          at.y <= last.y + 0.5f))
+    return 0;
+
+  at = CLAMP (at, (float2) 0, last);
+
+  int2 low = convert_int2 (at), high = MIN (low + 1, field.size - 1);
+  float2 part = at - convert_float2 (low);
+  __global const float2 *above = ROW (const float2, flow, low.y);
+  __global const float2 *below = ROW (const float2, flow, high.y);
+  float2 top = above[low.x] + (above[high.x] - above[low.x]) * part.x;
+  float2 bottom = below[low.x] + (below[high.x] - below[low.x]) * part.x;
+
+  return top + (bottom - top) * part.y;
+}

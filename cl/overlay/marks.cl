@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: MIT */
+/* Draws marks into the ink, a stroke to each work-item. Sizes are in units,
+ * which are about a pixel at 480p. */
+
+#define KEYPOINT_COLOR ((float3) (0.35f, 1, 0.45f))
+#define KEYPOINT_RADIUS 2.2f
+#define KEYPOINT_PEN 0.45f
+/* Less than 1, so that tracks lie on top. */
+#define KEYPOINT_OPACITY 0.8f
+#define HEAD_RADIUS 2.3f
+#define TRAIL_PEN 0.95f
+#define ARROW_PEN 0.7f
+#define ARROW_BARB 4.5f
+/* A dark edge keeps a bright mark visible on a bright picture. */
+#define HALO_WIDTH 0.9f
+#define HALO_OPACITY 0.5f
+
+/* In pixels. A longer stroke is no motion between two frames, and leaving it
+ * out bounds a work-item's time. */
+#define MAX_STROKE 2048
+#define MAX_COORDINATE 1e5f
+
+typedef struct
+{
+  int2 size;
+  /* In pixels. */
+  float unit;
+} Canvas;
+
+/* The points within @pen of the outline that lies @hollow from a segment: a
+ * line with round ends, a dot or a ring. All in pixels. The pen and the opacity
+ * change from .x at @from to .y at @to. */
+typedef struct
+{
+  float2 from, to;
+  float2 pen, opacity;
+  float hollow;
+  uint color;
+} Stroke;
+
+INLINE float
+square (float2 v)
+{
+  return v.x * v.x + v.y * v.y;
+}
+
+/* The ink at @offset from the stroke's start, or 0. */
+INLINE uint
+stroke_ink (Stroke stroke, float2 offset, float2 axis, float halo_width)
+{
+  float t = saturate (offset.x * axis.x + offset.y * axis.y);
+  float distance = sqrt (square (offset - (stroke.to - stroke.from) * t));
+  float pen = stroke.pen.x + (stroke.pen.y - stroke.pen.x) * t;
+  float opacity = stroke.opacity.x + (stroke.opacity.y - stroke.opacity.x) * t;
+  float cover = pen + 0.5f - fabs (distance - stroke.hollow);
+  float halo = saturate (cover / halo_width + 1) * opacity * HALO_OPACITY;
+
+  return halo > 0.01f
+      ? ink_pack (saturate (cover) * opacity, halo, stroke.color)
+      : 0;
+}
+
+INLINE void
+draw (OUT_PLANE (ink), Canvas canvas, Stroke stroke)
+{
+  float2 from = stroke.from, along = stroke.to - from;
+
+  /* Written so that NaN fails. */
+  if (!(square (from) < MAX_COORDINATE * MAX_COORDINATE &&
+          square (along) < MAX_STROKE * MAX_STROKE))
+    return;
+
+  float halo_width = HALO_WIDTH * canvas.unit;
+  float reach =
+      stroke.hollow + MAX (stroke.pen.x, stroke.pen.y) + 0.5f + halo_width;
+  float2 axis = along / (square (along) + 1e-6f);
+  bool level = fabs (along.y) < 1;
+  int top = (int) (MIN (from.y, stroke.to.y) - reach + 1);
+  int bottom = (int) (MAX (from.y, stroke.to.y) + reach);
+
+  for (int y = MAX (top, 0); y <= MIN (bottom, canvas.size.y - 1); y++) {
+    /* The part of the segment that is within reach of this row. */
+    float first = level ? 0 : saturate ((y - reach - from.y) / along.y);
+    float last = level ? 1 : saturate ((y + reach - from.y) / along.y);
+    float2 ends = from.x + along.x * (float2) (first, last);
+    int left = (int) (MIN (ends.x, ends.y) - reach + 1);
+    int right = (int) (MAX (ends.x, ends.y) + reach);
+
+    for (int x = MAX (left, 0); x <= MIN (right, canvas.size.x - 1); x++) {
+      uint word = stroke_ink (stroke, (float2) (x, y) - from, axis, halo_width);
+
+      if (word != 0)
+        atomic_max (ROW (uint, ink, y) + x, word);
+    }
+  }
+}
+
+/* The wheel's colour, lightened so that blue stands out from its halo. */
+INLINE uint
+bright_color (float turns)
+{
+  Paint hue = wheel (turns, 1);
+  float3 color = (float3) (hue.red, hue.green, hue.blue);
+  float white = 0.4f - 0.25f * hue.green - 0.12f * hue.red;
+
+  return ink_color (color + (1 - color) * white);
+}
+
+__kernel void
+draw_keypoints (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
+    int room, float4 transform)
+{
+  uint i = get_global_id (0);
+
+  if (i >= min (list->count, (uint) room))
+    return;
+
+  float2 centre =
+      transform_point (transform, RECORDS (const Keypoint, list)[i].position);
+
+  draw (PLANE (ink), canvas,
+      (Stroke){ centre, centre, (float2) (KEYPOINT_PEN * canvas.unit),
+          (float2) KEYPOINT_OPACITY, KEYPOINT_RADIUS * canvas.unit,
+          ink_color (KEYPOINT_COLOR) });
+}
+
+/* Work-item (i, 0) draws the head of track i, and (i, k) the segment that ends
+ * k frames back. A trail thins and fades towards its full @length. */
+__kernel void
+draw_tracks (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
+    int room, float4 transform, __global const float2 *records, int length)
+{
+  uint i = get_global_id (0);
+  int k = get_global_id (1);
+
+  if (i >= min (list->count, (uint) room) ||
+      !is_live (RECORDS (const Track, list) + i))
+    return;
+
+  __global const Trail *trail = trail_at (records, length, i);
+  __global const float2 *points = trail_points (trail);
+
+  if (k >= trail->count)
+    return;
+
+  float2 head = transform_point (transform, points[0]);
+  float2 youth = 1 - (float2) (k - 1, k) / length;
+  Stroke stroke = {
+    transform_point (transform, points[MAX (k - 1, 0)]),
+    transform_point (transform, points[k]),
+    TRAIL_PEN * canvas.unit * (0.45f + 0.55f * youth),
+    0.95f * youth * (2 - youth),
+    0,
+    bright_color (scatter_id (trail->id) * 0x1p-32f),
+  };
+  float hidden = (HEAD_RADIUS - TRAIL_PEN) * canvas.unit;
+
+  if (k == 0) {
+    stroke.pen = HEAD_RADIUS * canvas.unit;
+    stroke.opacity = 1;
+  } else if (square (stroke.from - head) < hidden * hidden &&
+      square (stroke.to - head) < hidden * hidden) {
+    return;
+  }
+  draw (PLANE (ink), canvas, stroke);
+}
+
+/* Work-item (3 i + part, j) draws the shaft or a barb of the arrow in cell
+ * (i, j) of a grid that is centred in the frame. */
+__kernel void
+draw_arrows (OUT_PLANE (ink), Canvas canvas, IN_PLANE (flow), Field field,
+    int2 cells, float spacing)
+{
+  int2 cell = (int2) (get_global_id (0) / 3, get_global_id (1));
+  int part = get_global_id (0) % 3;
+
+  if (cell.x >= cells.x || cell.y >= cells.y)
+    return;
+
+  float2 centre = 0.5f * convert_float2 (canvas.size - 1) +
+      0.5f * spacing * convert_float2 (2 * cell + 1 - cells);
+  float2 vector = sample_field (PLANE (flow), field, centre) * field.gain;
+  float speed = sqrt (square (vector));
+  float length = MIN (speed, 1.0f) * (spacing - 2 * canvas.unit);
+
+  if (!(speed < INFINITY && length > canvas.unit))
+    return;
+
+  /* Arrows fade in as they grow, so that noise does not make them flicker. */
+  float opacity = saturate ((length / canvas.unit - 1) / 3);
+  float2 ahead = vector / speed, aside = (float2) (-ahead.y, ahead.x);
+  float2 tip = centre + 0.5f * length * ahead;
+  float barb = MIN (ARROW_BARB * canvas.unit, 0.5f * length);
+  float2 back = part == 0
+      ? length * ahead
+      : barb * (0.87f * ahead + (part == 1 ? 0.5f : -0.5f) * aside);
+
+  draw (PLANE (ink), canvas,
+      (Stroke){ tip, tip - back, (float2) (ARROW_PEN * canvas.unit),
+          (float2) opacity, 0, bright_color (direction (ahead.x, ahead.y)) });
+}

@@ -1,0 +1,287 @@
+/* SPDX-License-Identifier: MIT */
+#include "overlay.h"
+
+#include "trails.h"
+
+#include "compose.cl.h"
+#include "ink.cl.h"
+#include "marks.cl.h"
+#include "trails.cl.h"
+
+#include <math.h>
+
+/* A frame whose sides have this geometric mean, as 854x480 has, gets marks with
+ * a unit of one pixel. */
+#define UNIT_SIDE 640.0F
+/* In pixels: thinner lines break up, and thicker ones take long to draw. */
+#define MIN_UNIT 0.75F
+#define MAX_UNIT 16.0F
+/* In units: the side of an arrow's cell, and the default range of the flow. */
+#define ARROW_SPACING 18
+#define FLOW_RANGE 5
+
+struct _ClvOverlay
+{
+  ClvQueue *queue;
+  ClvProgram *marks_program, *compose_program;
+  ClvKernel *clear, *extend_trails;
+  ClvKernel *draw_keypoints, *draw_tracks, *draw_arrows;
+  ClvKernel *compose;
+  /* All zero between runs. */
+  ClvPlane ink;
+  ClvTrails trails;
+};
+
+/* As in marks.cl, ink.cl and compose.cl. */
+typedef struct
+{
+  cl_int2 size;
+  cl_float unit;
+} Canvas;
+
+typedef struct
+{
+  cl_float4 to_grid;
+  cl_float2 gain;
+  cl_int2 size;
+} Field;
+
+typedef struct
+{
+  cl_float4 matrix[3];
+  cl_int4 step, offset, row_size;
+  cl_int2 size, shift;
+  cl_int components, spare;
+} Layout;
+
+ClvOverlay *
+clv_overlay_new (ClvQueue *queue)
+{
+  ClvOverlay *overlay = g_new0 (ClvOverlay, 1);
+
+  overlay->queue = queue;
+  return overlay;
+}
+
+void
+clv_overlay_free (ClvOverlay *overlay)
+{
+  clv_program_free (overlay->marks_program);
+  clv_program_free (overlay->compose_program);
+  clv_plane_clear (overlay->queue, &overlay->ink);
+  clv_trails_clear (&overlay->trails, overlay->queue);
+  g_free (overlay);
+}
+
+void
+clv_overlay_reset (ClvOverlay *overlay)
+{
+  overlay->trails.known = FALSE;
+}
+
+ClvFootprint
+clv_overlay_footprint (const ClvFormat *format, int width, int height)
+{
+  ClvFrame frame = clv_frame_layout (format, width, height);
+  ClvFootprint footprint = { 0 };
+  guint64 output = 0;
+
+  for (const ClvPlane *p = frame.planes; p < frame.planes + format->n_planes;
+       p++)
+    output += clv_plane_size (p->width, p->height, p->pixel_size);
+  clv_footprint_add (&footprint, 1, output);
+  clv_footprint_add (&footprint, 1,
+      clv_plane_size (
+          clv_round_up (width, 2), clv_round_up (height, 2), sizeof (cl_uint)));
+  return footprint;
+}
+
+static void
+build (ClvOverlay *overlay)
+{
+  gboolean cpu = overlay->queue->variant == CLV_VARIANT_CPU;
+  ClvProgram *marks = clv_program_new (
+      overlay->queue, CLV_SOURCES (ink_cl, trails_cl, marks_cl), "-DLANES=1");
+
+  overlay->marks_program = marks;
+  overlay->clear = clv_program_kernel (marks, "clear_words", 256, 1);
+  overlay->extend_trails = clv_program_kernel (marks, "extend_trails", 32, 1);
+  overlay->draw_keypoints = clv_program_kernel (marks, "draw_keypoints", 32, 1);
+  overlay->draw_tracks = clv_program_kernel (marks, "draw_tracks", 32, 1);
+  overlay->draw_arrows = clv_program_kernel (marks, "draw_arrows", 32, 1);
+
+  overlay->compose_program = clv_program_new (overlay->queue,
+      CLV_SOURCES (ink_cl, compose_cl), "-DLANES=%d", cpu ? 8 : 1);
+  overlay->compose = clv_program_kernel (
+      overlay->compose_program, "compose", cpu ? 1 : 32, cpu ? 1 : 4);
+}
+
+static float
+natural_unit (const ClvFrame *frame)
+{
+  return sqrtf ((float) frame->width * frame->height) / UNIT_SIDE;
+}
+
+static Field
+place_field (const ClvOverlayParams *params, const ClvOverlayInput *input,
+    const ClvFrame *frame)
+{
+  const ClvTransform *to_frame = &input->flow_transform;
+  const ClvPlane *flow = input->flow;
+  float range = params->flow_range > 0
+      ? params->flow_range
+      : FLOW_RANGE * fmaxf (natural_unit (frame), MIN_UNIT);
+  float density_x = (float) flow->width / input->flow_frame_width;
+  float density_y = (float) flow->height / input->flow_frame_height;
+
+  return (Field){
+    { { density_x / to_frame->scale_x, density_y / to_frame->scale_y,
+        (0.5F - to_frame->offset_x / to_frame->scale_x) * density_x - 0.5F,
+        (0.5F - to_frame->offset_y / to_frame->scale_y) * density_y - 0.5F } },
+    { { to_frame->scale_x / range, to_frame->scale_y / range } },
+    { { flow->width, flow->height } },
+  };
+}
+
+static void
+draw_arrows (
+    ClvOverlay *overlay, Canvas canvas, const ClvPlane *flow, Field field)
+{
+  float spacing = ARROW_SPACING * canvas.unit;
+  cl_int2 cells = { { MAX (1, (int) (canvas.size.s[0] / spacing)),
+      MAX (1, (int) (canvas.size.s[1] / spacing)) } };
+
+  clv_launch (overlay->draw_arrows, 3 * cells.s[0], cells.s[1],
+      CLV_OUT (&overlay->ink), CLV_VALUE (canvas), CLV_IN (flow),
+      CLV_VALUE (field), CLV_VALUE (cells), CLV_FLOAT (spacing));
+}
+
+static void
+draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
+    const ClvOverlayInput *input, const ClvFrame *frame)
+{
+  ClvPlane *ink = &overlay->ink;
+  float unit = fmaxf (natural_unit (frame), MIN_UNIT) * params->mark_size;
+  Canvas canvas = {
+    { { clv_round_up (frame->width, 2), clv_round_up (frame->height, 2) } },
+    CLAMP (unit, MIN_UNIT, MAX_UNIT),
+  };
+
+  if (clv_plane_ensure (overlay->queue, ink, canvas.size.s[0], canvas.size.s[1],
+          sizeof (cl_uint))) {
+    ClvArray whole = { ink->mem, (gsize) ink->stride * ink->height };
+    int words = (int) (whole.size / sizeof (cl_uint));
+
+    clv_launch (overlay->clear, words, 1, CLV_ARRAY (&whole), CLV_INT (words));
+  }
+
+  if (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS)
+    draw_arrows (
+        overlay, canvas, input->flow, place_field (params, input, frame));
+
+  if (input->keypoints) {
+    int room = clv_list_room (input->keypoints, sizeof (ClvKeypoint));
+
+    clv_launch (overlay->draw_keypoints, room, 1, CLV_OUT (ink),
+        CLV_VALUE (canvas), CLV_ARRAY (input->keypoints), CLV_INT (room),
+        CLV_VALUE (input->keypoints_transform));
+  }
+
+  if (input->tracks) {
+    int room = clv_list_room (input->tracks, sizeof (ClvTrack));
+    int length = params->trail_length + 1;
+
+    clv_trails_extend (&overlay->trails, overlay->queue, overlay->clear,
+        overlay->extend_trails, input->tracks, length);
+    clv_launch (overlay->draw_tracks, room, length, CLV_OUT (ink),
+        CLV_VALUE (canvas), CLV_ARRAY (input->tracks), CLV_INT (room),
+        CLV_VALUE (input->tracks_transform),
+        CLV_ARRAY (&overlay->trails.current.records), CLV_INT (length));
+  }
+}
+
+/* Rows that take red, green, blue and 1 to the levels of the components. */
+static void
+fill_matrix (
+    cl_float4 matrix[3], const ClvOverlayParams *params, ClvColorModel model)
+{
+  gboolean gray = model == CLV_MODEL_GRAY, full = gray || params->full_range;
+  double kr = gray ? 0.299 : params->kr, kb = gray ? 0.114 : params->kb;
+  double luma[3] = { kr, 1 - kr - kb, kb };
+  double luma_span = full ? 255 : 219, chroma_span = full ? 255 : 224;
+
+  for (int i = 0; i < 3; i++) {
+    if (model == CLV_MODEL_RGB) {
+      matrix[i].s[i] = 255;
+      continue;
+    }
+    matrix[0].s[i] = luma_span * luma[i];
+    matrix[1].s[i] = chroma_span * ((i == 2) - luma[i]) / (2 - 2 * kb);
+    matrix[2].s[i] = chroma_span * ((i == 0) - luma[i]) / (2 - 2 * kr);
+    matrix[i].s[3] = i > 0 ? 128 : full ? 0 : 16;
+  }
+}
+
+static Layout
+describe (const ClvOverlayParams *params, const ClvFrame *frame)
+{
+  const ClvFormat *format = frame->format;
+  const ClvComponent *components = format->components;
+  Layout layout = {
+    .size = { { frame->width, frame->height } },
+    .shift = { { components[1].shift_x, components[1].shift_y } },
+    .components = MIN (format->n_components, 3),
+    .spare = format->n_components == 4 ? components[3].offset : -1,
+  };
+
+  fill_matrix (layout.matrix, params, format->model);
+  for (int c = 0; c < layout.components; c++) {
+    const ClvPlane *plane = &frame->planes[components[c].plane];
+
+    layout.step.s[c] = components[c].step;
+    layout.offset.s[c] = components[c].offset;
+    if (c == 0 || components[c].plane != components[c - 1].plane)
+      layout.row_size.s[c] = plane->width * plane->pixel_size;
+  }
+  return layout;
+}
+
+static const ClvPlane *
+plane_of (const ClvFrame *frame, int component)
+{
+  return &frame->planes[frame->format->components[component].plane];
+}
+
+gboolean
+clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
+    const ClvOverlayInput *input, const ClvFrame *in, const ClvFrame *out,
+    GError **error)
+{
+  static const ClvPlane no_flow;
+
+  g_return_val_if_fail (in->format->sample_size == 1, FALSE);
+
+  gboolean colored = input->flow && params->flow == CLV_OVERLAY_FLOW_COLOR;
+  gboolean inked =
+      input->keypoints || input->tracks || (input->flow && !colored);
+  Field field = colored ? place_field (params, input, in) : (Field){ 0 };
+  Layout layout = describe (params, in);
+  int columns = clv_subsampled (in->width, layout.shift.s[0]);
+  int rows = clv_subsampled (in->height, layout.shift.s[1]);
+
+  if (overlay->queue->variant == CLV_VARIANT_CPU) {
+    columns = 1;
+    rows = clv_div_up (in->height, 2);
+  }
+  if (!overlay->marks_program)
+    build (overlay);
+  if (inked)
+    draw_marks (overlay, params, input, in);
+  clv_launch (overlay->compose, columns, rows, CLV_IN (plane_of (in, 0)),
+      CLV_IN (plane_of (in, 1)), CLV_IN (plane_of (in, 2)),
+      CLV_OUT (plane_of (out, 0)), CLV_OUT (plane_of (out, 1)),
+      CLV_OUT (plane_of (out, 2)), CLV_VALUE (layout), CLV_IN (&overlay->ink),
+      CLV_INT (inked), CLV_IN (colored ? input->flow : &no_flow),
+      CLV_VALUE (field), CLV_FLOAT (params->flow_opacity));
+  return clv_queue_check (overlay->queue, error);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "cl/runtime/format.h"
+#include "cl/runtime/results.h"
+
+#define CLV_OVERLAY_MAX_TRAIL 100
+
+typedef enum
+{
+  CLV_OVERLAY_FLOW_COLOR,
+  CLV_OVERLAY_FLOW_ARROWS,
+} ClvOverlayFlow;
+
+/* None of these is compiled in. */
+typedef struct
+{
+  /* Multiplies the size of the marks, which follows that of the frame. */
+  float mark_size;
+  /* How many frames back a trail reaches. */
+  int trail_length;
+  ClvOverlayFlow flow;
+  /* The motion, in the frame's pixels, that gets the full colour or an arrow
+   * one cell long. 0 makes it follow the frame's size. */
+  float flow_range;
+  /* Of the full colour, from 0 to 1. */
+  float flow_opacity;
+  /* For YUV: the weights of red and blue in Y, and whether Y spans 0 to 255. */
+  double kr, kb;
+  gboolean full_range;
+} ClvOverlayParams;
+
+/* The results to draw, in the layouts of results.h; each may be NULL. Their
+ * transforms lead into the frame that is drawn on. */
+typedef struct
+{
+  const ClvArray *keypoints;
+  ClvTransform keypoints_transform;
+  /* In any order, with each id once. */
+  const ClvArray *tracks;
+  ClvTransform tracks_transform;
+  const ClvPlane *flow;
+  ClvTransform flow_transform;
+  /* Of the frame that the flow was computed on. */
+  int flow_frame_width, flow_frame_height;
+} ClvOverlayInput;
+
+/* Draws results on frames of every 8-bit format. */
+typedef struct _ClvOverlay ClvOverlay;
+
+ClvOverlay *clv_overlay_new (ClvQueue *queue);
+void clv_overlay_free (ClvOverlay *overlay);
+
+/* Forgets the trails. */
+void clv_overlay_reset (ClvOverlay *overlay);
+
+/* Without the trails, which take about 16 bytes for each track that a list has
+ * room for and each frame of their length. */
+ClvFootprint clv_overlay_footprint (
+    const ClvFormat *format, int width, int height);
+
+/* @in and @out have one format and size, and do not overlap. Pixels that
+ * nothing is drawn on are copied exactly, and so is alpha. */
+gboolean clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
+    const ClvOverlayInput *input, const ClvFrame *in, const ClvFrame *out,
+    GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvOverlay, clv_overlay_free)
