@@ -9,7 +9,7 @@
 #define CLV_RESIZE_BLOCK 32
 /* The row kernel's buffers, in samples: of the input, and of each of Y, U and V
  * on their way to RGB. */
-#define CLV_RESIZE_SPAN 2048
+#define CLV_RESIZE_SPAN 4096
 #define CLV_RESIZE_YUV_CHUNK 256
 
 /* Everything that the tables depend on. It has no padding, so it can be

@@ -82,14 +82,48 @@ filter_any (
 
 /* Linear, and area down to half size, without the loops. */
 INLINE float4
-filter_2x2 (Input in, int4 x0, int4 x1, float4 right, Entry row, bool words)
+filter_2x2 (Input in, LayerPtr layer, Entry column, Entry row, bool words)
 {
-  float4 upper = mix (load_quad (in, *row, x0, words, false),
-      load_quad (in, *row, x1, words, false), right);
-  float4 lower = mix (load_quad (in, *row + 1, x0, words, false),
-      load_quad (in, *row + 1, x1, words, false), right);
+  int4 x = *(__global const int4 *) column;
+  float lower = WEIGHTS (float, row, 1);
+  float4 left = mix (load_quad (in, *row, x, words, false),
+      load_quad (in, *row + 1, x, words, false), lower);
 
-  return mix (upper, lower, WEIGHTS (float, row, 1));
+  x = min (x + layer->steps.xyxy, layer->last);
+  return mix (left,
+      mix (load_quad (in, *row, x, words, false),
+          load_quad (in, *row + 1, x, words, false), lower),
+      WEIGHTS (float4, column, 1));
+}
+
+/* Whole-number ratios: the quad's input is box_x words in each of box_y rows,
+ * from sample @x of row @y, and has no weights. */
+INLINE float4
+filter_box (Input in, LayerPtr layer, int x, int y)
+{
+  int n = layer->box_x, period = layer->period;
+  float4 sum = 0;
+
+  for (int i = 0; i < 4 * n; i += 4) {
+    float4 word = 0;
+
+    for (int j = 0; j < layer->box_y; j++)
+      word += load_quad (in, y + j, x + i, true, false);
+    if (period == 4) {
+      sum += word;
+    } else if (period == 2) {
+      sum += i < 2 * n ? (float4) (word.lo, 0, 0) : (float4) (0, 0, word.lo);
+      sum +=
+          i + 2 < 2 * n ? (float4) (word.hi, 0, 0) : (float4) (0, 0, word.hi);
+    } else {
+      for (int k = 0; k < 4; k++, word = word.yzwx) {
+        uint4 place = as_uint4 (i + k - n * (int4) (0, 1, 2, 3));
+
+        sum += select ((float4) 0, word.x, place < n);
+      }
+    }
+  }
+  return sum * native_recip ((float) (n * layer->box_y));
 }
 
 /* Stores the first @count samples of a quad. */
@@ -136,6 +170,28 @@ add_border (float4 value, LayerPtr layer, uint pixel, int x, bool whole)
                : select (value, border, xs < layer->left | xs >= layer->right);
 }
 
+/* @whole says that all of the quad is picture. */
+INLINE float4
+filter_quad (
+    Input in, Entry tables, LayerPtr layer, int x, int y, bool whole, int flags)
+{
+  int box_start = (x - layer->left) * layer->box_x;
+
+  if (SAMPLE_SIZE == 1 && flags == 0 && whole &&
+      layer->box_x * layer->box_y > 1 &&
+      is_aligned (in.offset | box_start, in.stride, 4))
+    return filter_box (in, layer, box_start, (y - layer->top) * layer->box_y);
+
+  Entry column = table_entry (tables + layer->columns, layer->x_taps, x);
+  Entry row = table_entry (tables + layer->rows, layer->y_taps, y);
+  bool words = taps_are_words (in, layer, *(__global const int4 *) column);
+
+  if (flags != 0 || layer->x_taps != 2 || layer->y_taps != 2)
+    return filter_any (in, layer, column, row, words, flags & FROM_FLOATS);
+  return words ? filter_2x2 (in, layer, column, row, true)
+               : filter_2x2 (in, layer, column, row, false);
+}
+
 /* The layers lie one below the other in the range, up to their @ends. */
 __kernel void
 resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
@@ -144,6 +200,7 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
 {
   int x = 4 * get_global_id (0), item = get_global_id (1);
   int index = (item >= ends.s0) + (item >= ends.s1);
+  int y = item - (index == 0 ? 0 : index == 1 ? ends.s0 : ends.s1);
   LayerPtr layer = (LayerPtr) tables + index;
 
   if (item >= ends.s2 || x >= layer->width)
@@ -151,52 +208,25 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
 
   Input in = { PICK (index, src, ), PICK (index, src, _offset),
     PICK (index, src, _stride) };
+  bool outside = y < layer->top || y >= layer->bottom;
+  bool whole = !outside && x >= layer->left && x + 4 <= layer->right;
+  float4 value = 0;
+
+  if (!outside)
+    value = filter_quad (in, tables, layer, x, y, whole, flags);
+  if (!whole)
+    value = add_border (value, layer, PICK (index, borders.s, ), x, outside);
+
   __global uchar *dst = PICK (index, dst, );
   int dst_offset = PICK (index, dst, _offset);
   int dst_stride = PICK (index, dst, _stride);
-  bool aligned = is_aligned (dst_offset, dst_stride, sizeof (Sample4));
-  int y = QUAD_ROWS *
-      (item -
-          (index == 0          ? 0
-                  : index == 1 ? ends.s0
-                               : ends.s1));
-  int end = min (y + QUAD_ROWS, layer->height);
-  Entry column = table_entry (tables + layer->columns, layer->x_taps, x);
-  int4 first = *(__global const int4 *) column;
-  bool words = taps_are_words (in, layer, first);
 
-  if (flags == 0 && layer->x_taps == 2 && layer->y_taps == 2 && aligned &&
-      x >= layer->left && x + 4 <= layer->right && y >= layer->top &&
-      end <= layer->bottom) {
-    int4 second = min (first + layer->steps.xyxy, layer->last);
-    float4 right = WEIGHTS (float4, column, 1);
-    Entry row = table_entry (tables + layer->rows, 2, y);
-
-    for (; y < end; y++, row++)
-      ROW (Sample4, dst, y)
-      [x / 4] =
-          quantise (words ? filter_2x2 (in, first, second, right, row, true)
-                          : filter_2x2 (in, first, second, right, row, false),
-              shift);
-    return;
-  }
-
-  for (; y < end; y++) {
-    bool outside = y < layer->top || y >= layer->bottom;
-    float4 value = 0;
-
-    if (!outside)
-      value = filter_any (in, layer, column,
-          table_entry (tables + layer->rows, layer->y_taps, y), words,
-          flags & FROM_FLOATS);
-    if (outside || x < layer->left || x + 4 > layer->right)
-      value = add_border (value, layer, PICK (index, borders.s, ), x, outside);
-    if (flags & TO_FLOATS)
-      ROW (float4, dst, y)[x / 4] = value;
-    else
-      store_quad (ROW (Sample, dst, y) + x, quantise (value, shift),
-          layer->width - x, aligned);
-  }
+  if (flags & TO_FLOATS)
+    ROW (float4, dst, y)[x / 4] = value;
+  else
+    store_quad (ROW (Sample, dst, y) + x, quantise (value, shift),
+        layer->width - x,
+        is_aligned (dst_offset, dst_stride, sizeof (Sample4)));
 }
 
 #else

@@ -3,10 +3,9 @@
  * rows vertically into a line of floats that stays in the first-level cache,
  * and then that line horizontally, sixteen samples at a time. */
 
-DEFINE_UNALIGNED (float2)
-
-/* Vectors may run over the end of what the line holds. */
-#define LINE_SIZE (SPAN + 32)
+/* Vectors may run over both ends of what the line holds. */
+#define MARGIN 16
+#define LINE_SIZE (MARGIN + SPAN + MARGIN)
 
 #if SAMPLE_SIZE == 1
 #define load_samples(p) convert_float16 (convert_int16 (load_uchar16 (p)))
@@ -37,31 +36,37 @@ find_rows (IN_PLANE (src), Entry tables, const Layer *layer, int y)
       Rows){ ROW (const uchar, src, *entry), src_stride, layer->y_taps, entry };
 }
 
-/* Input sample @start goes to @line[0]. @count is 16 at least. */
-INLINE void
-filter_rows (float *line, Rows rows, int start, int count, int taps)
+/* Sixteen samples from @x on, plus @bias. */
+INLINE float16
+filter_rows (Rows rows, int x, float bias)
 {
-  float first = WEIGHTS (float, rows.entry, 0);
-  float final = WEIGHTS (float, rows.entry, taps - 1);
+  float16 sum = bias;
 
-  for (int next = 0; next < count; next += 16) {
-    int i = MIN (next, count - 16);
-    float16 sum = first * load_samples (tap_row (rows, 0) + start + i);
+  for (int t = 0; t < rows.taps; t++)
+    sum +=
+        WEIGHTS (float, rows.entry, t) * load_samples (tap_row (rows, t) + x);
+  return sum;
+}
 
-    for (int t = 1; t < taps - 1; t++)
-      sum += WEIGHTS (float, rows.entry, t) *
-          load_samples (tap_row (rows, t) + start + i);
-    if (taps > 1)
-      sum += final * load_samples (tap_row (rows, taps - 1) + start + i);
-    store_float16_private (line + i, sum);
-  }
+/* Fills @line with the whole vectors among @count samples from @start on. */
+INLINE void
+filter_two_rows (float *line, Rows rows, int start, int count, float bias)
+{
+  __global const Sample *upper = tap_row (rows, 0) + start;
+  __global const Sample *lower = tap_row (rows, 1) + start;
+  float a = WEIGHTS (float, rows.entry, 0), b = WEIGHTS (float, rows.entry, 1);
+
+  for (long i = 0; i + 16 <= count; i += 16)
+    store_float16_private (line + i,
+        bias + a * load_samples (upper + i) + b * load_samples (lower + i));
 }
 
 /* Fills @line with what output samples @x up to @end need, and returns the
- * input sample that it starts with. */
+ * input sample that it starts with. Weights add up to 1, so @bias comes through
+ * the horizontal pass unchanged. */
 INLINE int
-fill_line (
-    float *line, Rows rows, Entry tables, const Layer *layer, int x, int end)
+fill_line (float *line, Rows rows, Entry tables, const Layer *layer, int x,
+    int end, float bias)
 {
   /* Any four samples in a row include every component. */
   Entry columns = tables + layer->columns;
@@ -71,18 +76,19 @@ fill_line (
       (layer->x_taps - 1) * layer->steps.xyxy;
   int start = MIN (MIN (low.x, low.y), MIN (low.z, low.w));
   int needed = MAX (MAX (high.x, high.y), MAX (high.z, high.w)) + 1 - start;
-  int count = MIN (needed, layer->last + 1 - start), i = count;
+  int count = MIN (needed, layer->last + 1 - start), i = 0;
 
-  if (count < 16)
-    i = 0;
-  else if (rows.taps == 2)
-    filter_rows (line, rows, start, count, 2);
-  else
-    filter_rows (line, rows, start, count, rows.taps);
-
+  if (rows.taps == 2) {
+    filter_two_rows (line, rows, start, count, bias);
+    i = count & ~15;
+  }
+  for (; i < count && count >= 16; i += 16) {
+    i = MIN (i, count - 16);
+    store_float16_private (line + i, filter_rows (rows, start + i, bias));
+  }
 #pragma nounroll
   for (; i < needed; i++) {
-    line[i] = 0;
+    line[i] = bias;
 #pragma nounroll
     for (int t = 0; t < rows.taps && i < count; t++)
       line[i] += WEIGHTS (float, rows.entry, t) * tap_row (rows, t)[start + i];
@@ -93,132 +99,174 @@ fill_line (
 /* How taps lie in the line decides how wide the loads can be. */
 typedef enum
 {
-  /* Those of one sample are neighbours. */
+  /* One channel: the taps of a sample are neighbours. */
   LOAD_PAIRS,
-  /* The four samples of a pixel are. */
+  /* Two or three: four samples come from two pixels. */
+  LOAD_RUNS,
+  /* Four: they are one pixel. */
   LOAD_PIXELS,
   LOAD_SINGLES,
 } Loads;
 
+/* Tap @t of eight output samples. @line is indexed by input sample. */
 INLINE float8
-load_pairs (const float *line, int a, int b, int c, int d)
+load_tap (const float *line, Entry entry, int t, int2 steps, Loads loads)
 {
-  return (float8) (load_float2_private (line + a),
-      load_float2_private (line + b), load_float2_private (line + c),
-      load_float2_private (line + d));
+  const float *even = line + t * steps.x, *odd = line + t * steps.y;
+
+  if (loads == LOAD_SINGLES)
+    return (float8) (even[entry[0]], odd[entry[1]], even[entry[2]],
+        odd[entry[3]], even[entry[4]], odd[entry[5]], even[entry[6]],
+        odd[entry[7]]);
+
+  float8 head = (float8) (load_float4_private (even + entry[0]),
+      load_float4_private (even + entry[4]));
+
+  if (loads == LOAD_PIXELS)
+    return head;
+
+  int8 first = *(__global const int8 *) entry;
+  float8 tail = (float8) (load_float4_private (even + entry[3] - 3),
+      load_float4_private (even + entry[7] - 3));
+
+  return first - first.s00004444 == (int8) (0, 1, 2, 3, 0, 1, 2, 3) ? head
+                                                                    : tail;
 }
 
-/* Eight output samples. @line is indexed by input sample. */
+/* Taps @t and @t + 1 of them, as the two halves. */
+INLINE float16
+load_two_taps (const float *line, Entry entry, int t, int2 steps, Loads loads)
+{
+  if (loads != LOAD_PAIRS)
+    return (float16) (load_tap (line, entry, t, steps, loads),
+        load_tap (line, entry, t + 1, steps, loads));
+
+#define PAIR(i) load_ulong_private (line + t + entry[i])
+  /* In this order the shuffles stay within 128-bit halves. */
+  float8 a = as_float8 ((ulong4) (PAIR (0), PAIR (1), PAIR (4), PAIR (5)));
+  float8 b = as_float8 ((ulong4) (PAIR (2), PAIR (3), PAIR (6), PAIR (7)));
+
+  return (float16) (a.s02, b.s02, a.s46, b.s46, a.s13, b.s13, a.s57, b.s57);
+}
+
+/* Eight output samples. */
 INLINE float8
 filter_line (const float *line, Entry entry, int taps, int2 steps, Loads loads)
 {
+  if (taps == 2) {
+    float16 pair = load_two_taps (line, entry, 0, steps, loads);
+
+    return pair.lo + WEIGHTS (float8, entry, 1) * (pair.hi - pair.lo);
+  }
+
   float8 sum = 0;
 
-  if (loads == LOAD_PAIRS) {
-    for (int t = 0; t < taps; t += 2) {
-      /* In this order the shuffles stay within 128-bit halves. */
-      float8 a = load_pairs (line + t, entry[0], entry[1], entry[4], entry[5]);
-      float8 b = load_pairs (line + t, entry[2], entry[3], entry[6], entry[7]);
+  for (int t = 0; t < taps; t += loads == LOAD_PAIRS ? 2 : 1) {
+    float16 pair = load_two_taps (line, entry, t, steps, loads);
 
-      sum += WEIGHTS (float8, entry, t) * (float8) (a.s02, b.s02, a.s46, b.s46);
-      if (t + 1 < taps)
-        sum += WEIGHTS (float8, entry, t + 1) *
-            (float8) (a.s13, b.s13, a.s57, b.s57);
-    }
-  } else if (loads == LOAD_PIXELS) {
-    for (int t = 0; t < taps; t++)
-      sum += WEIGHTS (float8, entry, t) *
-          (float8) (load_float4_private (line + 4 * t + entry[0]),
-              load_float4_private (line + 4 * t + entry[4]));
-  } else {
-    for (int t = 0; t < taps; t++) {
-      const float *even = line + t * steps.x, *odd = line + t * steps.y;
-
-      sum += WEIGHTS (float8, entry, t) *
-          (float8) (even[entry[0]], odd[entry[1]], even[entry[2]],
-              odd[entry[3]], even[entry[4]], odd[entry[5]], even[entry[6]],
-              odd[entry[7]]);
-    }
+    sum += WEIGHTS (float8, entry, t) * pair.lo;
+    if (loads == LOAD_PAIRS && t + 1 < taps)
+      sum += WEIGHTS (float8, entry, t + 1) * pair.hi;
   }
   return sum;
 }
 
+/* store_samples() truncates and saturates, and keeps the bits in @mask. */
 #if CONVERT
-typedef float *Output;
+typedef float Output;
+#define OUTPUT_SPACE __private
+#define store_samples(out, value, mask) store_float16_private (out, value)
 #else
-typedef __global Sample *Output;
-#endif
+typedef Sample Output;
+#define OUTPUT_SPACE __global
 
-/* Stores the first @count of 16 samples, leaving the low @shift bits clear. */
 INLINE void
-store_samples (Output out, float16 value, int count, int shift)
+store_samples (__global Sample *out, float16 value, ushort mask)
 {
-#if CONVERT
-  store_float16_private (out, value);
-#else
-  int16 level = convert_int16 (value + 0.5f * (1 << shift));
+  int16 level = convert_int16 (value);
 
-  level = CLAMP (level, 0, SAMPLE_MAX);
-#if SAMPLE_SIZE == 1
-  if (count >= 16) {
-    store_uchar16 (out, convert_uchar16 (level));
-    return;
-  }
-#else
-  level &= SAMPLE_MAX << shift;
-  if (count >= 16) {
-    store_ushort16 (out, convert_ushort16 (level));
-    return;
-  }
-#endif
-  int levels[16];
+#if SAMPLE_SIZE == 1 && defined(__AVX2__)
+  /* LLVM does not find the saturating packs in the portable form. */
+  short16 packed = __builtin_ia32_packssdw256 (level.lo, level.hi);
+  uint4 bytes = as_uint4 (__builtin_ia32_packuswb128 (packed.lo, packed.hi));
 
-  store_int8_private (levels, level.lo);
-  store_int8_private (levels + 8, level.hi);
-#pragma nounroll
-  for (int i = 0; i < count; i++)
-    out[i] = levels[i];
+  store_uchar16 (out, as_uchar16 (bytes.xzyw));
+#elif SAMPLE_SIZE == 1
+  store_uchar16 (out, convert_uchar16 (CLAMP (level, 0, 255)));
+#else
+  store_ushort16 (out, convert_ushort16 (CLAMP (level, 0, 65535)) & mask);
 #endif
 }
+#endif
 
+/* Makes @blocks whole blocks of the output. */
 INLINE void
-filter_columns (Output out, const float *line, Entry tables, const Layer *layer,
-    int x, int end, int shift, int taps, Loads loads)
+filter_blocks (OUTPUT_SPACE Output *out, const float *line, Entry entry,
+    int blocks, ushort mask, int taps, int2 steps, Loads loads)
 {
-  for (; x < end; x += 16, out += 16) {
-    Entry entry = table_entry (tables + layer->columns, taps, x);
-
-    store_samples (out,
-        (float16) (filter_line (line, entry, taps, layer->steps, loads),
-            filter_line (line, entry + 8, taps, layer->steps, loads)),
-        end - x, shift);
+  for (; blocks > 0; blocks--, out += BLOCK, entry += BLOCK * (1 + taps)) {
+#pragma unroll
+    for (int i = 0; i < BLOCK; i += 16)
+      store_samples (out + i,
+          (float16) (filter_line (line, entry + i, taps, steps, loads),
+              filter_line (line, entry + i + 8, taps, steps, loads)),
+          mask);
   }
 }
 
-/* Writes output samples @x, a multiple of 16, up to @end. Each call below is
- * compiled for its constants. */
+/* Each call is compiled for its constants. */
 INLINE void
-filter_chunk (Output out, float *buffer, Rows rows, Entry tables,
+filter_columns (OUTPUT_SPACE Output *out, const float *line, Entry entry,
+    int blocks, ushort mask, const Layer *layer)
+{
+  int taps = layer->x_taps;
+  int2 steps = layer->steps;
+  bool packed = !CONVERT && steps.x == layer->period && steps.y == steps.x;
+
+  if (steps.x == 1 && taps == 2)
+    filter_blocks (out, line, entry, blocks, mask, 2, 1, LOAD_PAIRS);
+  else if (steps.x == 1)
+    filter_blocks (out, line, entry, blocks, mask, taps, 1, LOAD_PAIRS);
+  else if (SAMPLE_SIZE == 1 && packed && steps.x == 4 && taps == 2)
+    filter_blocks (out, line, entry, blocks, mask, 2, 4, LOAD_PIXELS);
+  else if (packed && taps == 2)
+    filter_blocks (out, line, entry, blocks, mask, 2, steps, LOAD_RUNS);
+  else if (packed)
+    filter_blocks (out, line, entry, blocks, mask, taps, steps, LOAD_RUNS);
+  else
+    filter_blocks (out, line, entry, blocks, mask, taps, steps, LOAD_SINGLES);
+}
+
+/* Writes output samples @x, the start of a block, up to @end. It rounds them
+ * to leave the low @shift bits clear, unless they are floats. */
+INLINE void
+filter_chunk (OUTPUT_SPACE Output *out, Rows rows, Entry tables,
     const Layer *layer, int x, int end, int shift)
 {
-  const float *line =
-      buffer - fill_line (buffer, rows, tables, layer, x, (end + 15) & ~15);
-  int taps = layer->x_taps;
-  bool pairs = layer->steps.x == 1;
-  bool pixels = !CONVERT && SAMPLE_SIZE == 1 && layer->steps.x == 4 &&
-      layer->steps.y == 4;
+  float buffer[LINE_SIZE] __attribute__ ((aligned (64)));
+  int taps = layer->x_taps, count = end - x;
+  int start = fill_line (buffer + MARGIN, rows, tables, layer, x,
+      (end + BLOCK - 1) & -BLOCK, CONVERT ? 0 : 0.5f * (1 << shift));
+  const float *line = buffer + MARGIN - start;
+  int blocks = (CONVERT ? count + BLOCK - 1 : count) / BLOCK;
+  ushort mask = SAMPLE_MAX << shift;
 
-  if (pairs && taps == 2)
-    filter_columns (out, line, tables, layer, x, end, shift, 2, LOAD_PAIRS);
-  else if (pairs)
-    filter_columns (out, line, tables, layer, x, end, shift, taps, LOAD_PAIRS);
-  else if (pixels && taps == 2)
-    filter_columns (out, line, tables, layer, x, end, shift, 2, LOAD_PIXELS);
-  else if (pixels)
-    filter_columns (out, line, tables, layer, x, end, shift, taps, LOAD_PIXELS);
-  else
-    filter_columns (
-        out, line, tables, layer, x, end, shift, taps, LOAD_SINGLES);
+  filter_columns (out, line, table_entry (tables + layer->columns, taps, x),
+      blocks, mask, layer);
+
+#if !CONVERT
+#pragma nounroll
+  for (int i = blocks * BLOCK; i < count; i++) {
+    Entry entry = table_entry (tables + layer->columns, taps, x + i);
+    int step = i & 1 ? layer->steps.y : layer->steps.x;
+    float sum = 0;
+
+#pragma nounroll
+    for (int t = 0; t < taps; t++)
+      sum += WEIGHTS (float, entry, t) * line[*entry + t * step];
+    out[i] = CLAMP ((int) sum, 0, SAMPLE_MAX) & mask;
+  }
+#endif
 }
 
 /* Fills samples @x up to @end of a row with copies of @pixel. */
@@ -269,25 +317,26 @@ find_chunk (const Layer *layer, int item, int size)
 #if !CONVERT
 
 #if SAMPLE_SIZE == 1
-/* The even and the odd pixels among 32 bytes, added up. */
+/* Reorders bytes so that those to be added are neighbours. */
+INLINE ushort8
+pair_up (uchar16 bytes, int period)
+{
+  if (period == 2)
+    bytes = bytes.s021346578a9bcedf;
+  if (period == 4)
+    bytes = bytes.s041526378c9daebf;
+  return as_ushort8 (bytes);
+}
+
+/* The even pixels among 32 bytes plus the odd ones. */
 INLINE ushort16
 add_neighbours (__global const uchar *p, int period)
 {
-  ushort16 pairs = load_ushort16 (p);
+  ushort16 both = load_ushort16 (p);
+  ushort16 pairs = (ushort16) (pair_up (as_uchar16 (both.lo), period),
+      pair_up (as_uchar16 (both.hi), period));
 
-  if (period == 1)
-    return (pairs & (ushort) 255) + (pairs >> 8);
-
-  uchar16 even, odd;
-
-  if (period == 2) {
-    even = as_uchar16 (pairs.even);
-    odd = as_uchar16 (pairs.odd);
-  } else {
-    even = as_uchar16 (as_uint8 (pairs).even);
-    odd = as_uchar16 (as_uint8 (pairs).odd);
-  }
-  return convert_ushort16 (even) + convert_ushort16 (odd);
+  return (pairs & (ushort) 255) + (pairs >> 8);
 }
 
 /* Half size in integers, without tables. @count is 16 at least. */
@@ -305,6 +354,48 @@ halve (__global uchar *out, Rows rows, int start, int count, int period)
     store_uchar16 (out + i, convert_uchar16 ((sum + (ushort) 2) >> 2));
   }
 }
+
+/* With one tap on each axis there is nothing to compute. */
+INLINE void
+copy_samples (__global uchar *out, __global const uchar *in, Entry columns,
+    int x, int end)
+{
+  while (x < end) {
+    Entry entry = table_entry (columns, 1, x);
+
+    if (x % BLOCK != 0 || x + BLOCK > end) {
+      out[x++] = in[*entry];
+      continue;
+    }
+#pragma unroll
+    for (int i = 0; i < BLOCK; i++)
+      out[x + i] = in[entry[i]];
+    x += BLOCK;
+  }
+}
+
+/* Makes the picture's part of @chunk if that needs no floats. */
+INLINE bool
+take_shortcut (__global uchar *row, Rows rows, Entry tables, const Layer *layer,
+    Chunk chunk)
+{
+  int start = 2 * (chunk.left - layer->left), count = chunk.right - chunk.left;
+
+  if (layer->x_taps == 1 && layer->y_taps == 1)
+    copy_samples (row, tap_row (rows, 0), tables + layer->columns, chunk.left,
+        chunk.right);
+  else if (layer->box_x != 2 || layer->box_y != 2 || count < 16)
+    return false;
+  else if (layer->period == 1)
+    halve (row + chunk.left, rows, start, count, 1);
+  else if (layer->period == 2)
+    halve (row + chunk.left, rows, start, count, 2);
+  else
+    halve (row + chunk.left, rows, start, count, 4);
+  return true;
+}
+#else
+#define take_shortcut(row, rows, tables, layer, chunk) false
 #endif
 
 /* The layers follow each other in the range, up to their @ends. */
@@ -330,18 +421,11 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
       PICK (index, dst, _offset) + PICK (index, dst, _stride) * chunk.y);
   Rows rows = find_rows (PICK (index, src, ), PICK (index, src, _offset),
       PICK (index, src, _stride), tables, &layer, chunk.y);
-  int count = chunk.right - chunk.left, x = chunk.left & ~15;
-  float line[LINE_SIZE] __attribute__ ((aligned (64)));
+  int count = chunk.right - chunk.left, x = chunk.left & -BLOCK;
 
-#if SAMPLE_SIZE == 1
-  shift = 0;
-  if (layer.box_x == 2 && layer.box_y == 2 && count >= 16)
-    halve (out + chunk.left, rows, 2 * (chunk.left - layer.left), count,
-        layer.period);
-  else
-#endif
-      if (count > 0)
-    filter_chunk (out + x, line, rows, tables, &layer, x, chunk.right, shift);
+  if (count > 0 && !take_shortcut (out, rows, tables, &layer, chunk))
+    filter_chunk (out + x, rows, tables, &layer, x, chunk.right,
+        SAMPLE_SIZE == 1 ? 0 : shift);
 
   uint border = PICK (index, borders.s, );
 
@@ -392,15 +476,14 @@ resize_to_rgb (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2),
     return;
 
   __global uchar *out = ROW (uchar, dst, chunk.y);
-  int x = chunk.left & ~15;
+  int x = chunk.left & -BLOCK;
   int count = chunk.left < chunk.right ? chunk.right - x : 0;
-  float line[LINE_SIZE] __attribute__ ((aligned (64)));
   float yuv[3][YUV_CHUNK] __attribute__ ((aligned (64)));
 
 #pragma nounroll
   for (int c = 0; c < 3 && count > 0; c++) {
     layer = ((LayerPtr) tables)[c];
-    filter_chunk (yuv[c], line,
+    filter_chunk (yuv[c],
         find_rows (PICK (c, src, ), PICK (c, src, _offset),
             PICK (c, src, _stride), tables, &layer, chunk.y),
         tables, &layer, x, chunk.right, 0);

@@ -11,9 +11,6 @@
 #include "resize-rows.cl.h"
 #include "resize.cl.h"
 
-/* Output rows for a work-item of the quad kernel. */
-#define QUAD_ROWS 4
-
 /* The flags of resize-quads.cl. */
 enum
 {
@@ -99,12 +96,11 @@ get_kernel (ClvResize *resize, gboolean rows, Task task)
   if (!build->program) {
     build->program = clv_program_new (resize->queue,
         CLV_SOURCES (resize_cl, rows ? resize_rows_cl : resize_quads_cl),
-        "-DSAMPLE_SIZE=%d -DCONVERT=%d -DBLOCK=%d -DSPAN=%d -DYUV_CHUNK=%d "
-        "-DQUAD_ROWS=%d",
+        "-DSAMPLE_SIZE=%d -DCONVERT=%d -DBLOCK=%d -DSPAN=%d -DYUV_CHUNK=%d",
         task == TASK_SHORTS ? 2 : 1, task == TASK_CONVERT, CLV_RESIZE_BLOCK,
-        CLV_RESIZE_SPAN, CLV_RESIZE_YUV_CHUNK, QUAD_ROWS);
+        CLV_RESIZE_SPAN, CLV_RESIZE_YUV_CHUNK);
     build->kernel = clv_program_kernel (build->program,
-        task == TASK_CONVERT ? "resize_to_rgb" : "resize", rows ? 16 : 32,
+        task == TASK_CONVERT ? "resize_to_rgb" : "resize", rows ? 1 : 32,
         rows ? 1 : 4);
   }
   return build->kernel;
@@ -188,7 +184,7 @@ layer_items (const ClvResizePlan *plan, const ClvResizeLayer *layer)
 {
   return plan->chunk > 0
       ? layer->height * clv_div_up (layer->width, plan->chunk)
-      : clv_div_up (layer->height, QUAD_ROWS);
+      : layer->height;
 }
 
 static void

@@ -10,6 +10,7 @@
 
 static const BenchCase *const tables[] = {
   /* resize */
+  bench_resize_cases,
 
   /* bilateral */
   bench_bilateral_cases,
