@@ -16,11 +16,12 @@ typedef struct
 __constant int ring_x[16] = { 0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2,
   -1 };
 
-/* Point @k of the ring around @p, clockwise from the top. */
-INLINE __global const uchar *
-ring_point (__global const uchar *p, int stride, int k)
+/* Point @k of the ring around byte @at, clockwise from the top. Indices take
+ * half the registers that pointers do. */
+INLINE int
+ring_point (int at, int stride, int k)
 {
-  return p + ring_x[(k + 12) % 16] * stride + ring_x[k];
+  return at + ring_x[(k + 12) % 16] * stride + ring_x[k];
 }
 
 INLINE int
@@ -148,14 +149,14 @@ corner_score (Pixels centre, Pixels *ring, Pixels threshold)
 }
 
 INLINE Pixels
-score_at (__global const uchar *p, int stride, Pixels threshold)
+score_at (__global const uchar *p, int at, int stride, Pixels threshold)
 {
   Pixels ring[16];
 
 #pragma unroll
   for (int k = 0; k < 16; k++)
-    ring[k] = load_pixels (ring_point (p, stride, k));
-  return corner_score (load_pixels (p), ring, threshold);
+    ring[k] = load_pixels (p + ring_point (at, stride, k));
+  return corner_score (load_pixels (p + at), ring, threshold);
 }
 
 /* By how much the scores at @p exceed all of their neighbours'. */
@@ -183,7 +184,7 @@ score_lanes (__global const uchar *p, int stride, Pixels threshold)
 
   if (!nonzero_lanes (possible))
     return 0;
-  return score_at (p, stride, threshold);
+  return score_at (p, 0, stride, threshold);
 }
 
 /* For rows too short for a vector. */
@@ -194,7 +195,7 @@ score_one (__global const uchar *p, int stride, Pixels threshold)
 
 #pragma unroll
   for (int k = 0; k < 16; k++)
-    ring[k] = (Pixels) *ring_point (p, stride, k);
+    ring[k] = (Pixels) p[ring_point (0, stride, k)];
   return corner_score ((Pixels) *p, ring, threshold).s0;
 }
 
@@ -309,9 +310,9 @@ fast_score (
 
   for (uint i = item; i < pooled; i += n_items) {
     int column = pool[i] & 0xffff, row = pool[i] >> 16;
+    int at = src_offset + row * src_stride + column;
 
-    scores[row * stride + column] =
-        score_at (ROW (const uchar, src, row) + column, src_stride, threshold);
+    scores[row * stride + column] = score_at (src, at, src_stride, threshold);
   }
 }
 

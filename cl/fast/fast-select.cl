@@ -319,11 +319,15 @@ survey_band (__local Band *band, __global const uint *corners,
 
   for (int i = range.x; i < range.y; i++) {
     own_competing += competing[i];
-    own_reserved += grid ? reserved[i] : 0;
     own_corners += popcount (words[i]);
     band->seen[i] = histogram_of (counts, layout, COMPETING, index)[i];
-    band->seen[N_BINS + i] =
-        grid ? histogram_of (counts, layout, RESERVED, index)[i] : 0;
+    band->seen[N_BINS + i] = 0;
+  }
+  /* As part of the loop above, these become masked loads, which are very slow
+   * on pages that were never written. */
+  for (int i = range.x; grid && i < range.y; i++) {
+    own_reserved += reserved[i];
+    band->seen[N_BINS + i] = histogram_of (counts, layout, RESERVED, index)[i];
   }
 
   /* One scan serves both: x and y run over the bins, z over the words. */
