@@ -175,16 +175,31 @@ prominence (__global const uchar *p, int stride)
 
 #ifdef VARIANT_CPU
 
-INLINE Pixels
-score_lanes (__global const uchar *p, int stride, Pixels threshold)
+/* Scores @row from @begin to before @end, which is at most 32 vectors on, and
+ * shifts the last of them back to fit. Screening all of them first spares a
+ * branch on each that cannot be predicted. */
+INLINE void
+score_span (__global const uchar *row, int stride, __global uchar *out,
+    int begin, int end, Pixels threshold)
 {
-  Pixels possible = screen (load_pixels (p), load_pixels (p - RADIUS * stride),
-      load_pixels (p + RADIUS), load_pixels (p + RADIUS * stride),
-      load_pixels (p - RADIUS), threshold);
+  uint possible = 0, bit = 1;
 
-  if (!nonzero_lanes (possible))
-    return 0;
-  return score_at (p, 0, stride, threshold);
+  for (int start = begin; start < end; start += LANES, bit <<= 1) {
+    int x = MIN (start, end - LANES);
+    __global const uchar *p = row + x;
+    Pixels passed = screen (load_pixels (p), load_pixels (p - RADIUS * stride),
+        load_pixels (p + RADIUS), load_pixels (p + RADIUS * stride),
+        load_pixels (p - RADIUS), threshold);
+
+    possible |= nonzero_lanes (passed) ? bit : 0;
+    store_pixels (out + x, 0);
+  }
+  for (; possible; possible &= possible - 1) {
+    int start = begin + lowest_bit (possible) * LANES;
+    int x = MIN (start, end - LANES);
+
+    store_pixels (out + x, score_at (row + x, 0, stride, threshold));
+  }
 }
 
 /* For rows too short for a vector. */
@@ -224,12 +239,8 @@ fast_score (
       out[x] = score_one (in + x, src_stride, limit);
     return;
   }
-  /* The last vector overlaps the one before. */
-  for (int start = RADIUS; start < end; start += LANES) {
-    int x = MIN (start, end - LANES);
-
-    store_pixels (out + x, score_lanes (in + x, src_stride, limit));
-  }
+  for (int x = RADIUS; x < end; x += 32 * LANES)
+    score_span (in, src_stride, out, x, MIN (x + 32 * LANES, end), limit);
 }
 
 /* The bits of the corners in the word of the score map at @p. Skipping empty
