@@ -3,25 +3,6 @@
  * column of taps with STRIP of them in registers, so that one load serves the
  * whole strip, and neighbouring work-items read neighbouring bytes. */
 
-/* reflect101() without a branch or a division: the distance to the nearest
- * multiple of @period.x, whose reciprocal is @period.y. */
-INLINE int
-fold (float i, float2 period)
-{
-  const float rounder = 0x1.8p23f;
-  float turns = (i * period.y + rounder) - rounder;
-
-  return (int) fabs (i - turns * period.x);
-}
-
-INLINE float2
-fold_period (int size)
-{
-  float period = max (2 * size - 2, 1);
-
-  return (float2) (period, 1 / period);
-}
-
 INLINE Pixel
 load_pixel (IN_PLANE (src), IN_PLANE (src2), int column, int y, float scale)
 {
@@ -90,6 +71,6 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
       CHANNEL_ROW (uchar, dst, c, row)[x * step] = (int) result.channel[c];
     if (CHANNELS == 3 && spare != 0)
       ROW (uchar, dst, row)
-      [x * 4 + spare] = ROW (uchar, src, row)[x * 4 + spare];
+    [x * 4 + spare] = ROW (uchar, src, row)[x * 4 + spare];
   }
 }

@@ -53,10 +53,11 @@ INLINE void
 unpack_row (float *out, __global const uchar *row, int from, int to, int width,
     int step, float scale)
 {
+  float2 period = fold_period (width);
   int x = from;
 
   for (; x < 0; x++)
-    out[x - from] = row[reflect101 (x, width) * step] * scale;
+    out[x - from] = row[fold (x, period) * step] * scale;
   /* A vector reads up to the ninth pixel's sample. */
   for (; x < to && x + 8 < width; x += 8) {
     int8 samples = load_words (row + x * step, step) & 255;
@@ -64,7 +65,7 @@ unpack_row (float *out, __global const uchar *row, int from, int to, int width,
     store_float8_private (out + x - from, convert_float8 (samples) * scale);
   }
   for (; x < to; x++)
-    out[x - from] = row[reflect101 (x, width) * step] * scale;
+    out[x - from] = row[fold (x, period) * step] * scale;
 }
 
 INLINE Pixel
@@ -143,7 +144,7 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
 
   rows = min (rows, height - top);
   for (int i = 0; i < rows + 2 * radius; i++) {
-    int y = reflect101 (top - radius + i, height);
+    int y = fold (top - radius + i, fold_period (height));
     int end = left + ((count + 8 * VECTORS - 1) & -8 * VECTORS) + radius;
 
 #pragma unroll

@@ -20,6 +20,25 @@ window_extent (Window window, int distance)
   return (int) (window.extents >> 4 * abs (distance)) & 15;
 }
 
+/* reflect101() without a branch or a division: the distance to the nearest
+ * multiple of @period.x, whose reciprocal is @period.y. */
+INLINE int
+fold (float i, float2 period)
+{
+  const float rounder = 0x1.8p23f;
+  float turns = (i * period.y + rounder) - rounder;
+
+  return (int) fabs (i - turns * period.x);
+}
+
+INLINE float2
+fold_period (int size)
+{
+  float period = max (2 * size - 2, 1);
+
+  return (float2) (period, 1 / period);
+}
+
 /* power() is 2^((x - LOG_ONE) / LOG_UNIT), times a constant. */
 #ifdef VARIANT_CPU
 

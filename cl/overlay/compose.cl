@@ -18,7 +18,14 @@ typedef struct
   int spare;
 } Layout;
 
-#define NO_PAINT ((Paint){ (Real) 0, (Real) 0, (Real) 0, (Real) 0 })
+INLINE Paint
+no_paint (void)
+{
+  Paint paint;
+
+  paint.red = paint.green = paint.blue = paint.alpha = 0;
+  return paint;
+}
 
 /* Still places show the picture where the usual wheel has white. */
 INLINE Paint
@@ -204,7 +211,7 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
 
     for (int i = 0; i < 4; i++) {
       int x = left + i % 2 * 8, y = top + i / 2;
-      Paint paint = NO_PAINT;
+      Paint paint = no_paint ();
 
       if (colored) {
         float16 vectors = load_vectors (PLANE (flow), field, x, y, layout.size);
@@ -261,7 +268,7 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
 
   for (int i = 0; i < count; i++) {
     int x = corner.x + (i & 1), y = corner.y + (i >> 1);
-    Paint paint = NO_PAINT;
+    Paint paint = no_paint ();
 
     if (field.size.x > 0) {
       float2 vector = sample_field (PLANE (flow), field,
@@ -279,7 +286,7 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
     sum += (float4) (paint.red, paint.green, paint.blue, paint.alpha);
     /* A packed 4:2:2 row of odd width has one Y more, which is copied. */
     if (x >= layout.size.x)
-      paint = NO_PAINT;
+      paint = no_paint ();
     if (x * layout.step.s0 < layout.row_size.s0 && y < layout.size.y)
       PAINT (0, x, y, paint);
   }
@@ -293,8 +300,8 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
   }
   if (layout.spare >= 0)
     ROW (uchar, dst0, block.y)
-    [4 * block.x + layout.spare] =
-        ROW (const uchar, src0, block.y)[4 * block.x + layout.spare];
+  [4 * block.x + layout.spare] =
+      ROW (const uchar, src0, block.y)[4 * block.x + layout.spare];
 }
 
 #endif

@@ -166,22 +166,21 @@ draw_tracks (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
 }
 
 /* Work-item (3 i + part, j) draws the shaft or a barb of the arrow in cell
- * (i, j) of a grid that is centred in the frame. */
+ * (i, j) of a grid. @grid takes a cell to its centre. */
 __kernel void
 draw_arrows (OUT_PLANE (ink), Canvas canvas, IN_PLANE (flow), Field field,
-    int2 cells, float spacing)
+    int columns, float4 grid)
 {
   int2 cell = (int2) (get_global_id (0) / 3, get_global_id (1));
   int part = get_global_id (0) % 3;
 
-  if (cell.x >= cells.x || cell.y >= cells.y)
+  if (cell.x >= columns)
     return;
 
-  float2 centre = 0.5f * convert_float2 (canvas.size - 1) +
-      0.5f * spacing * convert_float2 (2 * cell + 1 - cells);
+  float2 centre = transform_point (grid, convert_float2 (cell));
   float2 vector = sample_field (PLANE (flow), field, centre) * field.gain;
   float speed = sqrt (square (vector));
-  float length = MIN (speed, 1.0f) * (spacing - 2 * canvas.unit);
+  float length = MIN (speed, 1.0f) * (grid.x - 2 * canvas.unit);
 
   if (!(speed < INFINITY && length > canvas.unit))
     return;

@@ -144,31 +144,37 @@ place_field (const ClvOverlayParams *params, const ClvOverlayInput *input,
 }
 
 static void
-draw_arrows (
-    ClvOverlay *overlay, Canvas canvas, const ClvPlane *flow, Field field)
+draw_arrows (ClvOverlay *overlay, Canvas canvas, const ClvFrame *frame,
+    const ClvPlane *flow, Field field)
 {
   float spacing = ARROW_SPACING * canvas.unit;
-  cl_int2 cells = { { MAX (1, (int) (canvas.size.s[0] / spacing)),
-      MAX (1, (int) (canvas.size.s[1] / spacing)) } };
+  int columns = MAX (1, (int) (frame->width / spacing));
+  int rows = MAX (1, (int) (frame->height / spacing));
+  ClvTransform grid = { spacing, spacing,
+    (frame->width - 1 - (columns - 1) * spacing) / 2,
+    (frame->height - 1 - (rows - 1) * spacing) / 2 };
 
-  clv_launch (overlay->draw_arrows, 3 * cells.s[0], cells.s[1],
-      CLV_OUT (&overlay->ink), CLV_VALUE (canvas), CLV_IN (flow),
-      CLV_VALUE (field), CLV_VALUE (cells), CLV_FLOAT (spacing));
+  clv_launch (overlay->draw_arrows, 3 * columns, rows, CLV_OUT (&overlay->ink),
+      CLV_VALUE (canvas), CLV_IN (flow), CLV_VALUE (field), CLV_INT (columns),
+      CLV_VALUE (grid));
 }
 
 static void
 draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
     const ClvOverlayInput *input, const ClvFrame *frame)
 {
+  const ClvComponent *chroma = &frame->format->components[1];
   ClvPlane *ink = &overlay->ink;
   float unit = fmaxf (natural_unit (frame), MIN_UNIT) * params->mark_size;
+  /* Exactly the pixels that compose reads and wipes. */
   Canvas canvas = {
-    { { clv_round_up (frame->width, 2), clv_round_up (frame->height, 2) } },
+    { { clv_round_up (frame->width, 1 << chroma->shift_x),
+        clv_round_up (frame->height, 1 << chroma->shift_y) } },
     CLAMP (unit, MIN_UNIT, MAX_UNIT),
   };
 
-  if (clv_plane_ensure (overlay->queue, ink, canvas.size.s[0], canvas.size.s[1],
-          sizeof (cl_uint))) {
+  if (clv_plane_ensure (overlay->queue, ink, clv_round_up (frame->width, 2),
+          clv_round_up (frame->height, 2), sizeof (cl_uint))) {
     ClvArray whole = { ink->mem, (gsize) ink->stride * ink->height };
     int words = (int) (whole.size / sizeof (cl_uint));
 
@@ -176,8 +182,8 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
   }
 
   if (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS)
-    draw_arrows (
-        overlay, canvas, input->flow, place_field (params, input, frame));
+    draw_arrows (overlay, canvas, frame, input->flow,
+        place_field (params, input, frame));
 
   if (input->keypoints) {
     int room = clv_list_room (input->keypoints, sizeof (ClvKeypoint));

@@ -292,7 +292,8 @@ test_formats (ClvQueue *queue)
   }
 }
 
-/* Also after a frame full of marks, of which nothing may stay behind. */
+/* Also after a slightly smaller frame full of marks, of which nothing may stay
+ * behind. */
 static void
 test_nothing_to_draw (ClvQueue *queue)
 {
@@ -302,10 +303,10 @@ test_nothing_to_draw (ClvQueue *queue)
     if (format->depth != 8 || (test_quick () && format->n_planes != 2))
       continue;
 
-    g_autoptr (Picture) in = picture_new_random (format->name, 35, 5);
+    g_autoptr (Picture) in = picture_new_random (format->name, 36, 6);
 
     set_crowd (desk, 35, 5, 4);
-    picture_free (draw_on (desk, in));
+    picture_free (draw_flat (desk, format->name, 35, 5, 0));
     set_crowd (desk, 35, 5, 1);
     set_keypoints (desk, &(ClvKeypoint){ 0 }, 0);
     set_tracks (desk, &(ClvTrack){ 0 }, 0);
