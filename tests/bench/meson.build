@@ -12,6 +12,7 @@ npp_sources += 'npp-resize.c'
 # bilateral
 bench_cases += 'bilateral.c'
 opencv_sources += 'opencv-bilateral.cpp'
+npp_sources += ['npp-peer.c', 'npp-bilateral.c']
 
 # fast
 bench_cases += 'fast.c'
