@@ -15,7 +15,7 @@ subdir('lk')
 subdir('tvl1')
 subdir('overlay')
 
-cl_deps = [glib_dep, opencl_dep, libm_dep]
+cl_deps = [glib_dep, opencl_dep, libm_dep, cc.find_library('dl')]
 cl_lib = static_library('clv', cl_sources, embed.process(cl_kernels),
   include_directories: root_inc,
   dependencies: cl_deps,

@@ -69,6 +69,57 @@ take_spare (ClvDevice *device, gsize size)
   return buffer;
 }
 
+static void
+record_unlocked (
+    ClvBuffer *buffer, cl_command_queue queue, gboolean write, cl_event done)
+{
+  Access access = { done, queue, write };
+
+  /* A write has waited for everything before it, and queues run in order. */
+  for (guint i = buffer->accesses->len; i-- > 0;) {
+    const Access *earlier = &g_array_index (buffer->accesses, Access, i);
+
+    if (write || (!earlier->write && earlier->queue == queue))
+      g_array_remove_index (buffer->accesses, i);
+  }
+  clRetainEvent (done);
+  g_array_append_val (buffer->accesses, access);
+  if (write)
+    buffer->undefined = FALSE;
+}
+
+/* Zeroed, so that row padding neither differs between runs nor shows what
+ * another program left in the device's memory. */
+static ClvBuffer *
+allocate (ClvDevice *device, gsize size, GError **error)
+{
+  static const cl_uchar zero = 0;
+  cl_event done = NULL;
+  cl_int status;
+
+  if (!clv_device_check_fit (device, (ClvFootprint){ size, size }, error))
+    return NULL;
+
+  ClvBuffer *buffer = g_new0 (ClvBuffer, 1);
+  buffer->size = size;
+  buffer->accesses = g_array_new (FALSE, FALSE, sizeof (Access));
+  g_array_set_clear_func (buffer->accesses, access_clear);
+  g_mutex_init (&buffer->lock);
+  buffer->mem = clCreateBuffer (device->context,
+      CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
+
+  if (clv_check (status, "clCreateBuffer", error) &&
+      clv_check (clEnqueueFillBuffer (device->transfers, buffer->mem, &zero, 1,
+                     0, size, 0, NULL, &done),
+          "clEnqueueFillBuffer", error) &&
+      clv_check (clFlush (device->transfers), "clFlush", error))
+    record_unlocked (buffer, device->transfers, TRUE, done);
+  else
+    g_clear_pointer (&buffer, destroy);
+  g_clear_pointer (&done, clReleaseEvent);
+  return buffer;
+}
+
 ClvBuffer *
 clv_buffer_new (ClvDevice *device, gsize size, GError **error)
 {
@@ -76,24 +127,10 @@ clv_buffer_new (ClvDevice *device, gsize size, GError **error)
 
   if (buffer && has_failed (buffer))
     g_clear_pointer (&buffer, destroy);
-
-  if (!buffer) {
-    cl_int status;
-
-    if (!clv_device_check_fit (device, (ClvFootprint){ size, size }, error))
-      return NULL;
-    cl_mem mem = clCreateBuffer (device->context,
-        CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
-    if (!clv_check (status, "clCreateBuffer", error))
-      return NULL;
-
-    buffer = g_new0 (ClvBuffer, 1);
-    buffer->mem = mem;
-    buffer->size = size;
-    buffer->accesses = g_array_new (FALSE, FALSE, sizeof (Access));
-    g_array_set_clear_func (buffer->accesses, access_clear);
-    g_mutex_init (&buffer->lock);
-  }
+  if (!buffer)
+    buffer = allocate (device, size, error);
+  if (!buffer)
+    return NULL;
 
   buffer->device = clv_device_ref (device);
   buffer->undefined = TRUE;
@@ -143,29 +180,12 @@ clv_buffer_discard (ClvBuffer *buffer)
   g_mutex_unlock (&buffer->lock);
 }
 
-static void
-record_unlocked (
-    ClvBuffer *buffer, cl_command_queue queue, gboolean write, cl_event done)
-{
-  Access access = { done, queue, write };
-
-  /* A write has waited for everything before it, and queues run in order. */
-  for (guint i = buffer->accesses->len; i-- > 0;) {
-    const Access *earlier = &g_array_index (buffer->accesses, Access, i);
-
-    if (write || (!earlier->write && earlier->queue == queue))
-      g_array_remove_index (buffer->accesses, i);
-  }
-  clRetainEvent (done);
-  g_array_append_val (buffer->accesses, access);
-  if (write)
-    buffer->undefined = FALSE;
-}
-
-static gboolean
-collect_unlocked (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
+gboolean
+clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
     GPtrArray *waits, GError **error)
 {
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+
   if (buffer->broken) {
     g_propagate_error (error, g_error_copy (buffer->broken));
     return FALSE;
@@ -181,15 +201,6 @@ collect_unlocked (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
     }
   }
   return TRUE;
-}
-
-gboolean
-clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
-    GPtrArray *waits, GError **error)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
-
-  return collect_unlocked (buffer, queue, write, waits, error);
 }
 
 void
@@ -217,8 +228,7 @@ wait_for_device (ClvBuffer *buffer, gboolean write, GError **error)
   g_autoptr (GPtrArray) waits =
       g_ptr_array_new_with_free_func (clv_event_release);
 
-  if (!clv_buffer_acquire (
-          buffer, buffer->device->transfers, write, waits, error))
+  if (!clv_buffer_acquire (buffer, NULL, write, waits, error))
     return FALSE;
   for (guint i = 0; i < waits->len; i++) {
     if (!clv_event_wait (waits->pdata[i], error))
@@ -227,8 +237,8 @@ wait_for_device (ClvBuffer *buffer, gboolean write, GError **error)
   return TRUE;
 }
 
-gpointer
-clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error)
+static gpointer
+map (ClvBuffer *buffer, gboolean write, GError **error)
 {
   if (!wait_for_device (buffer, write, error))
     return NULL;
@@ -257,6 +267,24 @@ clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error)
 
   buffer->n_maps++;
   return buffer->mapped;
+}
+
+gpointer
+clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error)
+{
+  GError *cause = NULL;
+  gpointer data = map (buffer, write, &cause);
+
+  if (data)
+    return data;
+
+  /* Some producers push a frame that they could not map. */
+  g_mutex_lock (&buffer->lock);
+  if (write && buffer->n_maps == 0 && !buffer->broken)
+    buffer->broken = g_error_copy (cause);
+  g_mutex_unlock (&buffer->lock);
+  g_propagate_error (error, cause);
+  return NULL;
 }
 
 void

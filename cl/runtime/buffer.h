@@ -18,7 +18,7 @@ typedef struct
   /* The last write, and the last read of each queue since. */
   GArray *accesses;
   gboolean undefined;
-  /* Why an unmap failed, which leaves the buffer useless. */
+  /* Why the contents are lost: an unmap or a map for writing failed. */
   GError *broken;
   gpointer mapped;
   guint n_maps;

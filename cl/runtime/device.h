@@ -58,6 +58,9 @@ typedef struct
  * name. NULL or "" means GST_CLV_DEVICE, else the first GPU, else any. */
 cl_device_id clv_discover (const char *selector, GError **error);
 
+/* Whether @selector, which is not empty, describes @device. */
+gboolean clv_device_matches (const ClvDevice *device, const char *selector);
+
 /* Retains @context, or creates one if it is NULL. */
 ClvDevice *clv_device_new (cl_device_id id, cl_context context, GError **error);
 ClvDevice *clv_device_ref (ClvDevice *device);

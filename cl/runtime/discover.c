@@ -21,6 +21,15 @@ candidate_clear (gpointer candidate)
   g_free (((Candidate *) candidate)->name);
 }
 
+static GArray *
+candidates_new (void)
+{
+  GArray *candidates = g_array_new (FALSE, TRUE, sizeof (Candidate));
+
+  g_array_set_clear_func (candidates, candidate_clear);
+  return candidates;
+}
+
 static gboolean
 list_platform (cl_platform_id platform, GArray *candidates, GError **error)
 {
@@ -53,6 +62,9 @@ list_platform (cl_platform_id platform, GArray *candidates, GError **error)
 static gboolean
 list_devices (GArray *candidates, GError **error)
 {
+  /* Drivers initialise on first use, some of them without a lock. */
+  static GMutex lock;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   g_autoptr (GError) broken = NULL;
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0;
@@ -122,12 +134,8 @@ set_no_match_error (GArray *candidates, const char *selector, GError **error)
 cl_device_id
 clv_discover (const char *selector, GError **error)
 {
-  /* Drivers initialise on first use, some of them without a lock. */
-  static GMutex lock;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  g_autoptr (GArray) candidates = g_array_new (FALSE, TRUE, sizeof (Candidate));
+  g_autoptr (GArray) candidates = candidates_new ();
 
-  g_array_set_clear_func (candidates, candidate_clear);
   if (!list_devices (candidates, error))
     return NULL;
 
@@ -146,4 +154,19 @@ clv_discover (const char *selector, GError **error)
 
   set_no_match_error (candidates, selector, error);
   return NULL;
+}
+
+gboolean
+clv_device_matches (const ClvDevice *device, const char *selector)
+{
+  g_autoptr (GArray) candidates = candidates_new ();
+
+  list_devices (candidates, NULL);
+  for (guint i = 0; i < candidates->len; i++) {
+    const Candidate *candidate = &g_array_index (candidates, Candidate, i);
+
+    if (candidate->id == device->id)
+      return matches (candidate, i, selector);
+  }
+  return FALSE;
 }

@@ -5,6 +5,7 @@ cl_sources += files(
   'diskcache.c',
   'error.c',
   'format.c',
+  'import.c',
   'kernel.c',
   'plane.c',
   'program.c',
