@@ -32,4 +32,8 @@ libm_dep = cc.find_library('m')
 root_inc = include_directories('.')
 
 subdir('cl')
-subdir('tests')
+subdir('gst/clv')
+subdir('gst/plugin')
+if not get_option('tests').disabled()
+  subdir('tests')
+endif

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: MIT */
+/* What the library shares with the plugin, which is built and shipped with it.
+ * Not installed. */
+#pragma once
+
+#include "clv.h"
+
+#include "cl/runtime/buffer.h"
+#include "cl/runtime/results.h"
+
+#include <gst/video/video.h>
+
+struct _GstClvContext
+{
+  GstObject parent;
+  ClvDevice *device;
+};
+
+typedef struct
+{
+  GstMemory memory;
+  GstClvContext *context;
+  /* The topmost parent's, if this memory is a share. */
+  ClvBuffer *buffer;
+  /* The element that posts the error when a map fails, which a map cannot. */
+  GWeakRef reporter;
+} GstClvMemory;
+
+struct _GstClvBufferPool
+{
+  GstVideoBufferPool parent;
+  GstClvContext *context;
+  /* As for memory; also reports failed allocations. */
+  GWeakRef reporter;
+  GstVideoInfo info;
+  gboolean add_video_meta;
+};
+
+/* What an element worked out from one frame. It never changes. This is also the
+ * parameter for gst_buffer_add_meta(), which takes its own reference. */
+typedef struct
+{
+  /* In a layout of results.h. The resize meta has none. */
+  GstMemory *memory;
+  /* The frame that it came from, and the one before. */
+  gint width, height;
+  GstClockTime pts, previous_pts;
+  /* The size of a flow field. */
+  gint grid_width, grid_height;
+} GstClvResult;
+
+/* All our metas are this. */
+typedef struct
+{
+  GstMeta meta;
+  GstClvResult result;
+  /* From the result's frame into the buffer's, which has this size. */
+  ClvTransform transform;
+  gint width, height;
+
+  GMutex lock;
+  /* The result as mapped, and as moved into the buffer's frame. */
+  GBytes *mapped, *placed;
+} GstClvMeta;
+
+/* Moves a meta that nobody has read yet into a frame of @width by @height, in
+ * which all of the present frame fills @picture. */
+static inline void
+gst_clv_meta_move (
+    GstClvMeta *meta, const GstVideoRectangle *picture, gint width, gint height)
+{
+  ClvTransform *to = &meta->transform;
+  gdouble scale_x = (gdouble) picture->w / meta->width;
+  gdouble scale_y = (gdouble) picture->h / meta->height;
+
+  /* It is the pixels' edges that scale, half a pixel from their centres. */
+  to->offset_x = (to->offset_x + 0.5) * scale_x - 0.5 + picture->x;
+  to->offset_y = (to->offset_y + 0.5) * scale_y - 0.5 + picture->y;
+  to->scale_x *= scale_x;
+  to->scale_y *= scale_y;
+  meta->width = width;
+  meta->height = height;
+}
+
+/* Converts an error of the OpenCL layer to a domain of GStreamer's, and hands
+ * it on as g_propagate_error() does. */
+void gst_clv_propagate_error (GError **dest, GError *error);
+
+/* Posts @error, which it takes, on @element's bus. A failure of the device
+ * spreads to all that wait for it, so a pipeline hears only of the first. */
+void gst_clv_post_error (GstElement *element, GError *error);
+/* The same for the element behind @reporter, if it is still there. */
+void gst_clv_report_error (GWeakRef *reporter, GError *error);
+/* Lets @element's pipeline hear of a failure of the device again. */
+void gst_clv_rearm_errors (GstElement *element);

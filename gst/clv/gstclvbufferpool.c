@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+/**
+ * SECTION:gstclvbufferpool
+ * @title: GstClvBufferPool
+ * @short_description: Video frames on an OpenCL device
+ *
+ * The elements offer this pool upstream: a frame that is written straight into
+ * one of its buffers need not be copied. It takes the video meta and video
+ * alignment options.
+ */
+#include "gstclv-private.h"
+
+G_DEFINE_TYPE (
+    GstClvBufferPool, gst_clv_buffer_pool, GST_TYPE_VIDEO_BUFFER_POOL);
+
+#define PARENT_POOL GST_BUFFER_POOL_CLASS (gst_clv_buffer_pool_parent_class)
+
+/* The parent checks the configuration and settles the alignment in it. */
+static gboolean
+gst_clv_buffer_pool_set_config (GstBufferPool *pool, GstStructure *config)
+{
+  GstClvBufferPool *self = GST_CLV_BUFFER_POOL (pool);
+  GstVideoAlignment alignment;
+  GstCaps *caps;
+  guint size;
+
+  if (!PARENT_POOL->set_config (pool, config) ||
+      !gst_buffer_pool_config_get_params (config, &caps, &size, NULL, NULL) ||
+      !gst_video_info_from_caps (&self->info, caps))
+    return FALSE;
+
+  self->add_video_meta = gst_buffer_pool_config_has_option (
+      config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (self->add_video_meta &&
+      gst_buffer_pool_config_has_option (
+          config, GST_BUFFER_POOL_OPTION_VIDEO_ALIGNMENT) &&
+      gst_buffer_pool_config_get_video_alignment (config, &alignment) &&
+      !gst_video_info_align (&self->info, &alignment))
+    return FALSE;
+
+  self->info.size = MAX (self->info.size, size);
+  return TRUE;
+}
+
+static GstFlowReturn
+gst_clv_buffer_pool_alloc_buffer (
+    GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  GstClvBufferPool *self = GST_CLV_BUFFER_POOL (pool);
+  GstVideoInfo *info = &self->info;
+  GError *error = NULL;
+  GstMemory *memory = gst_clv_memory_new (self->context, info->size, &error);
+
+  if (!memory) {
+    gst_clv_report_error (&self->reporter, error);
+    return GST_FLOW_ERROR;
+  }
+
+  g_autoptr (GstElement) reporter = g_weak_ref_get (&self->reporter);
+  g_weak_ref_set (&((GstClvMemory *) memory)->reporter, reporter);
+
+  *buffer = gst_buffer_new ();
+  gst_buffer_append_memory (*buffer, memory);
+  if (self->add_video_meta)
+    gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE,
+        GST_VIDEO_INFO_FORMAT (info), info->width, info->height,
+        GST_VIDEO_INFO_N_PLANES (info), info->offset, info->stride);
+  return GST_FLOW_OK;
+}
+
+/* Spares the next writer a download of the last frame. */
+static GstFlowReturn
+gst_clv_buffer_pool_acquire_buffer (
+    GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  GstFlowReturn flow = PARENT_POOL->acquire_buffer (pool, buffer, params);
+
+  if (flow == GST_FLOW_OK)
+    clv_buffer_discard (
+        ((GstClvMemory *) gst_buffer_peek_memory (*buffer, 0))->buffer);
+  return flow;
+}
+
+static void
+gst_clv_buffer_pool_finalize (GObject *object)
+{
+  GstClvBufferPool *self = GST_CLV_BUFFER_POOL (object);
+
+  g_weak_ref_clear (&self->reporter);
+  gst_clear_object (&self->context);
+  G_OBJECT_CLASS (gst_clv_buffer_pool_parent_class)->finalize (object);
+}
+
+static void
+gst_clv_buffer_pool_class_init (GstClvBufferPoolClass *klass)
+{
+  GstBufferPoolClass *pool_class = GST_BUFFER_POOL_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = gst_clv_buffer_pool_finalize;
+  pool_class->set_config = gst_clv_buffer_pool_set_config;
+  pool_class->alloc_buffer = gst_clv_buffer_pool_alloc_buffer;
+  pool_class->acquire_buffer = gst_clv_buffer_pool_acquire_buffer;
+}
+
+static void
+gst_clv_buffer_pool_init (GstClvBufferPool *self)
+{
+  g_weak_ref_init (&self->reporter, NULL);
+}
+
+/**
+ * gst_clv_buffer_pool_new:
+ * @context: the context to allocate in
+ *
+ * Returns: (transfer full): a new pool
+ */
+GstBufferPool *
+gst_clv_buffer_pool_new (GstClvContext *context)
+{
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
+
+  GstClvBufferPool *self = g_object_new (GST_CLV_TYPE_BUFFER_POOL, NULL);
+  self->context = gst_object_ref (context);
+  return gst_object_ref_sink (self);
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: MIT */
+/**
+ * SECTION:gstclvcontext
+ * @title: GstClvContext
+ * @short_description: The OpenCL context that the elements share
+ *
+ * The elements of a pipeline find or make one by themselves. An application
+ * needs this type only to share a context between pipelines, or with kernels of
+ * its own. All functions are thread safe.
+ */
+#include "gstclv-private.h"
+
+G_DEFINE_TYPE (GstClvContext, gst_clv_context, GST_TYPE_OBJECT);
+
+static void
+gst_clv_context_finalize (GObject *object)
+{
+  clv_device_unref (GST_CLV_CONTEXT (object)->device);
+  G_OBJECT_CLASS (gst_clv_context_parent_class)->finalize (object);
+}
+
+static void
+gst_clv_context_class_init (GstClvContextClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_clv_context_finalize;
+}
+
+static void
+gst_clv_context_init (GstClvContext *context)
+{
+}
+
+static GstClvContext *
+open_device (cl_device_id id, cl_context handle, GError **error)
+{
+  GError *cause = NULL;
+  ClvDevice *device = clv_device_new (id, handle, &cause);
+
+  if (!device) {
+    gst_clv_propagate_error (error, cause);
+    return NULL;
+  }
+
+  GstClvContext *context = g_object_new (GST_CLV_TYPE_CONTEXT, NULL);
+  context->device = device;
+  return gst_object_ref_sink (context);
+}
+
+/**
+ * gst_clv_context_new:
+ * @device: (nullable): `gpu`, `cpu`, an index or part of a name; %NULL for
+ *   `GST_CLV_DEVICE`, else the first GPU, else any device
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * Returns: (transfer full): a new context, or %NULL on error
+ */
+GstClvContext *
+gst_clv_context_new (const gchar *device, GError **error)
+{
+  GError *cause = NULL;
+  cl_device_id id = clv_discover (device, &cause);
+
+  if (!id) {
+    gst_clv_propagate_error (error, cause);
+    return NULL;
+  }
+  return open_device (id, NULL, error);
+}
+
+/**
+ * gst_clv_context_new_wrapped: (skip)
+ * @handle: the application's `cl_context`, which is retained
+ * @device: the `cl_device_id` in it to run on
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * Returns: (transfer full): a new context, or %NULL on error
+ */
+GstClvContext *
+gst_clv_context_new_wrapped (
+    cl_context handle, cl_device_id device, GError **error)
+{
+  g_return_val_if_fail (handle != NULL && device != NULL, NULL);
+
+  return open_device (device, handle, error);
+}
+
+/**
+ * gst_clv_context_get_device_name:
+ * @context: a #GstClvContext
+ *
+ * Returns: the name that the driver gives the device
+ */
+const gchar *
+gst_clv_context_get_device_name (GstClvContext *context)
+{
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
+
+  return context->device->name;
+}
+
+/**
+ * gst_clv_context_get_cl_context: (skip)
+ * @context: a #GstClvContext
+ *
+ * Returns: (transfer none): the `cl_context`
+ */
+cl_context
+gst_clv_context_get_cl_context (GstClvContext *context)
+{
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
+
+  return context->device->context;
+}
+
+/**
+ * gst_clv_context_get_cl_device: (skip)
+ * @context: a #GstClvContext
+ *
+ * Returns: (transfer none): the `cl_device_id`
+ */
+cl_device_id
+gst_clv_context_get_cl_device (GstClvContext *context)
+{
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
+
+  return context->device->id;
+}
+
+/**
+ * gst_clv_context_to_gst_context:
+ * @context: a #GstClvContext
+ *
+ * Packs @context for gst_element_set_context(). Elements take it up when they
+ * go from READY to PAUSED.
+ *
+ * Returns: (transfer full): a persistent #GstContext
+ */
+GstContext *
+gst_clv_context_to_gst_context (GstClvContext *context)
+{
+  g_return_val_if_fail (GST_CLV_IS_CONTEXT (context), NULL);
+
+  GstContext *gst_context = gst_context_new (GST_CLV_CONTEXT_TYPE, TRUE);
+  gst_structure_set (gst_context_writable_structure (gst_context), "context",
+      GST_CLV_TYPE_CONTEXT, context, NULL);
+  return gst_context;
+}
+
+/**
+ * gst_clv_context_from_gst_context:
+ * @gst_context: a #GstContext, as from gst_element_get_context()
+ *
+ * Returns: (transfer full) (nullable): the context in it, if there is one
+ */
+GstClvContext *
+gst_clv_context_from_gst_context (GstContext *gst_context)
+{
+  GstClvContext *context = NULL;
+
+  g_return_val_if_fail (GST_IS_CONTEXT (gst_context), NULL);
+
+  gst_structure_get (gst_context_get_structure (gst_context), "context",
+      GST_CLV_TYPE_CONTEXT, &context, NULL);
+  return context;
+}

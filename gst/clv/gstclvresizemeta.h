@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <gst/clv/clv-prelude.h>
+
+G_BEGIN_DECLS
+
+/**
+ * GstClvResizeMeta:
+ *
+ * Leads from a frame that clresize changed back to the source: the frame that
+ * entered the first clresize.
+ */
+typedef struct _GstClvResizeMeta GstClvResizeMeta;
+
+#define GST_CLV_RESIZE_META_API_TYPE (gst_clv_resize_meta_api_get_type ())
+
+GST_CLV_API
+GType gst_clv_resize_meta_api_get_type (void);
+
+GST_CLV_API
+const GstMetaInfo *gst_clv_resize_meta_get_info (void);
+
+GST_CLV_API
+GstClvResizeMeta *gst_clv_buffer_get_resize_meta (GstBuffer *buffer);
+
+GST_CLV_API
+void gst_clv_resize_meta_to_source (GstClvResizeMeta *meta, gdouble x,
+    gdouble y, gdouble *source_x, gdouble *source_y);
+
+GST_CLV_API
+void gst_clv_resize_meta_get_source_size (
+    GstClvResizeMeta *meta, gint *width, gint *height);
+
+G_END_DECLS

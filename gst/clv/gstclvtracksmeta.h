@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include <gst/clv/clv-prelude.h>
+
+G_BEGIN_DECLS
+
+/**
+ * GstClvTrackStatus:
+ * @GST_CLV_TRACK_NEW: it starts in this frame
+ * @GST_CLV_TRACK_TRACKED: it was followed from the previous frame
+ * @GST_CLV_TRACK_LEFT_FRAME: it ended by leaving the picture
+ * @GST_CLV_TRACK_LOW_TEXTURE: it ended because its window is too plain
+ * @GST_CLV_TRACK_MISMATCH: it ended because the match did not hold
+ * @GST_CLV_TRACK_CROWDED: it ended to make room for another
+ * @GST_CLV_TRACK_DROPPED: it ended because the application said so
+ *
+ * A track that has ended is listed once, in the frame where it did.
+ */
+typedef enum
+{
+  GST_CLV_TRACK_NEW,
+  GST_CLV_TRACK_TRACKED,
+  GST_CLV_TRACK_LEFT_FRAME,
+  GST_CLV_TRACK_LOW_TEXTURE,
+  GST_CLV_TRACK_MISMATCH,
+  GST_CLV_TRACK_CROWDED,
+  GST_CLV_TRACK_DROPPED,
+} GstClvTrackStatus;
+
+/**
+ * GstClvTrack:
+ * @id: never used for another track of the same stream
+ * @x: in pixels of the buffer's frame; the top-left pixel's centre is (0, 0)
+ * @y: likewise
+ * @prev_x: where it was in the previous frame; @x if it is new
+ * @prev_y: likewise
+ * @age: frames since it was new
+ * @error: the mean absolute difference over its window, in grey levels
+ * @status: a #GstClvTrackStatus
+ */
+typedef struct
+{
+  guint64 id;
+  gfloat x;
+  gfloat y;
+  gfloat prev_x;
+  gfloat prev_y;
+  guint32 age;
+  gfloat error;
+  GstClvTrackStatus status;
+
+  /*< private >*/
+  guint32 _gst_reserved[3];
+} GstClvTrack;
+
+/**
+ * GstClvTracksMeta:
+ *
+ * The tracks that cllktracker follows.
+ * Any thread may read it, also after the pipeline is gone.
+ */
+typedef struct _GstClvTracksMeta GstClvTracksMeta;
+
+#define GST_CLV_TRACKS_META_API_TYPE (gst_clv_tracks_meta_api_get_type ())
+
+GST_CLV_API
+GType gst_clv_tracks_meta_api_get_type (void);
+
+GST_CLV_API
+const GstMetaInfo *gst_clv_tracks_meta_get_info (void);
+
+GST_CLV_API
+GstClvTracksMeta *gst_clv_buffer_get_tracks_meta (GstBuffer *buffer);
+
+GST_CLV_API
+const GstClvTrack *gst_clv_tracks_meta_get_tracks (
+    GstClvTracksMeta *meta, guint *count, GError **error);
+
+GST_CLV_API
+GstClvTrack *gst_clv_buffer_get_tracks (
+    GstBuffer *buffer, guint *count, GError **error);
+
+GST_CLV_API
+GBytes *gst_clv_buffer_get_tracks_bytes (GstBuffer *buffer, GError **error);
+
+GST_CLV_API
+void gst_clv_tracks_meta_get_times (
+    GstClvTracksMeta *meta, GstClockTime *previous_pts, GstClockTime *pts);
+
+G_END_DECLS

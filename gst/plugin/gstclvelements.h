@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+#pragma once
+
+#include "gstclvanalyser.h"
+#include "gstclvencoder.h"
+#include "gstclvfilter.h"
+
+G_DECLARE_FINAL_TYPE (GstClResize, gst_cl_resize, GST, CL_RESIZE, GstClvFilter)
+G_DECLARE_FINAL_TYPE (
+    GstClBilateral, gst_cl_bilateral, GST, CL_BILATERAL, GstClvFilter)
+G_DECLARE_FINAL_TYPE (
+    GstClOverlay, gst_cl_overlay, GST, CL_OVERLAY, GstClvFilter)
+G_DECLARE_FINAL_TYPE (GstClFast, gst_cl_fast, GST, CL_FAST, GstClvAnalyser)
+G_DECLARE_FINAL_TYPE (
+    GstClLkTracker, gst_cl_lk_tracker, GST, CL_LK_TRACKER, GstClvAnalyser)
+G_DECLARE_FINAL_TYPE (
+    GstClTvl1Flow, gst_cl_tvl1_flow, GST, CL_TVL1_FLOW, GstClvAnalyser)
+G_DECLARE_FINAL_TYPE (
+    GstClKeypointEnc, gst_cl_keypoint_enc, GST, CL_KEYPOINT_ENC, GstClvEncoder)
+G_DECLARE_FINAL_TYPE (
+    GstClFlowEnc, gst_cl_flow_enc, GST, CL_FLOW_ENC, GstClvEncoder)
+
+#define GST_CLV_AUTHOR "The gst-clvision authors"
+
+/* The flags of a property that takes effect from the next frame. */
+#define GST_CLV_PARAM_LIVE \
+  (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)

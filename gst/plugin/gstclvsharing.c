@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+#include "gstclvsharing.h"
+
+typedef struct
+{
+  const gchar *selector;
+  GstClvContext *found;
+  /* Somebody has a context already, if on another device. */
+  gboolean seen_any;
+} Search;
+
+static gboolean
+consider (Search *search, GstContext *offer)
+{
+  g_autoptr (GstClvContext) context =
+      offer ? gst_clv_context_from_gst_context (offer) : NULL;
+
+  if (!context)
+    return FALSE;
+
+  search->seen_any = TRUE;
+  if (search->selector && *search->selector &&
+      !clv_device_matches (context->device, search->selector))
+    return FALSE;
+  search->found = g_steal_pointer (&context);
+  return TRUE;
+}
+
+static gboolean
+consider_own (Search *search, GstElement *element)
+{
+  g_autoptr (GstContext) offer =
+      gst_element_get_context (element, GST_CLV_CONTEXT_TYPE);
+
+  return consider (search, offer);
+}
+
+static gboolean
+consider_peer (Search *search, GstElement *element, const gchar *pad_name)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, pad_name);
+  g_autoptr (GstQuery) query = gst_query_new_context (GST_CLV_CONTEXT_TYPE);
+  GstContext *offer = NULL;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_context (query, &offer);
+  return consider (search, offer);
+}
+
+/* Not persistent, so that the device is let go on the way to NULL. */
+static GstContext *
+pack (GstClvContext *context)
+{
+  GstContext *packed = gst_context_new (GST_CLV_CONTEXT_TYPE, FALSE);
+
+  gst_structure_set (gst_context_writable_structure (packed), "context",
+      GST_CLV_TYPE_CONTEXT, context, NULL);
+  return packed;
+}
+
+GstClvContext *
+gst_clv_find_context (
+    GstElement *element, const gchar *selector, GError **error)
+{
+  Search search = { selector };
+
+  /* 1. One that was set on us. 2. A neighbour's. */
+  if (consider_own (&search, element) ||
+      consider_peer (&search, element, "src") ||
+      consider_peer (&search, element, "sink"))
+    return search.found;
+
+  /* 3. A bin's or the application's, which they set on us at once. */
+  gst_element_post_message (element,
+      gst_message_new_need_context (
+          GST_OBJECT (element), GST_CLV_CONTEXT_TYPE));
+  if (consider_own (&search, element))
+    return search.found;
+
+  /* 4. A new one, which becomes the pipeline's unless that has one. */
+  GstClvContext *context = gst_clv_context_new (selector, error);
+  if (context && !search.seen_any) {
+    GstContext *packed = pack (context);
+
+    gst_element_set_context (element, packed);
+    gst_element_post_message (
+        element, gst_message_new_have_context (GST_OBJECT (element), packed));
+  }
+  return context;
+}
+
+gboolean
+gst_clv_answer_context_query (GstQuery *query, GstClvContext *context)
+{
+  const gchar *type;
+
+  if (!context || !gst_query_parse_context_type (query, &type) ||
+      !g_str_equal (type, GST_CLV_CONTEXT_TYPE))
+    return FALSE;
+
+  g_autoptr (GstContext) packed = pack (context);
+  gst_query_set_context (query, packed);
+  return TRUE;
+}

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+#include "gstclvstream.h"
+
+typedef struct
+{
+  GstMemory *memory;
+  gboolean write;
+} Use;
+
+typedef struct
+{
+  gpointer data;
+  GDestroyNotify notify;
+} Hold;
+
+/* A submitted frame, with its launches' timings or with what it holds. */
+typedef struct
+{
+  cl_event done;
+  GArray *items;
+} Pending;
+
+static void
+use_clear (gpointer use)
+{
+  gst_memory_unref (((Use *) use)->memory);
+}
+
+static void
+hold_clear (gpointer data)
+{
+  Hold *hold = data;
+
+  hold->notify (hold->data);
+}
+
+static GArray *
+holds_new (void)
+{
+  GArray *holds = g_array_new (FALSE, FALSE, sizeof (Hold));
+
+  g_array_set_clear_func (holds, hold_clear);
+  return holds;
+}
+
+static Pending *
+pending_new (cl_event done, GArray *items)
+{
+  Pending *pending = g_new (Pending, 1);
+
+  clRetainEvent (done);
+  *pending = (Pending){ done, items };
+  return pending;
+}
+
+static void
+pending_free (gpointer data)
+{
+  Pending *pending = data;
+
+  g_clear_pointer (&pending->items, g_array_unref);
+  clReleaseEvent (pending->done);
+  g_free (pending);
+}
+
+/* A camera may need its buffer back before it can send the next frame, so this
+ * cannot wait for one. Nor can it be an event callback: freeing a buffer runs
+ * its owner's code, which must not happen on a driver's thread. */
+static void
+reap (gpointer data, gpointer user_data)
+{
+  const GstClvStream *stream = user_data;
+  Pending *pending = data;
+
+  if (!clv_event_wait (pending->done, NULL))
+    clFinish (stream->queue->handle);
+  pending_free (pending);
+}
+
+GstClvStream *
+gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
+    GstClvContext *context, GError **error)
+{
+  gboolean profile =
+      debug && gst_debug_category_get_threshold (debug) >= GST_LEVEL_DEBUG;
+  ClvQueue *queue = clv_queue_new (context->device, profile, error);
+
+  if (!queue)
+    return NULL;
+
+  GstClvStream *stream = g_new0 (GstClvStream, 1);
+  stream->element = element;
+  stream->debug = debug;
+  stream->context = gst_object_ref (context);
+  stream->queue = queue;
+  stream->importer = clv_importer_new (queue);
+  stream->uses = g_array_new (FALSE, FALSE, sizeof (Use));
+  g_array_set_clear_func (stream->uses, use_clear);
+  stream->imports = g_ptr_array_new ();
+  stream->holds = holds_new ();
+  stream->reaper = g_thread_pool_new (reap, stream, 1, TRUE, &queue->error);
+  return stream;
+}
+
+void
+gst_clv_stream_free (GstClvStream *stream)
+{
+  g_thread_pool_free (stream->reaper, FALSE, TRUE);
+  g_queue_clear_full (&stream->in_flight, pending_free);
+  clv_importer_free (stream->importer);
+  clv_queue_free (stream->queue);
+  g_array_unref (stream->uses);
+  g_ptr_array_unref (stream->imports);
+  g_array_unref (stream->holds);
+  gst_object_unref (stream->context);
+  g_free (stream);
+}
+
+static void
+log_timings (const GstClvStream *stream, const GArray *timings)
+{
+  guint64 total = 0;
+
+  for (guint i = 0; i < timings->len; i++) {
+    const ClvTiming *timing = &g_array_index (timings, ClvTiming, i);
+    guint64 time = clv_timing_nanoseconds (timing);
+
+    GST_CAT_TRACE_OBJECT (stream->debug, stream->element,
+        "%s: %" G_GUINT64_FORMAT " us", timing->kernel, time / GST_USECOND);
+    total += time;
+  }
+  GST_CAT_DEBUG_OBJECT (stream->debug, stream->element,
+      "device time: %" G_GUINT64_FORMAT " us in %u launches",
+      total / GST_USECOND, timings->len);
+}
+
+static void
+retire_frames (GstClvStream *stream, guint keep)
+{
+  while (stream->in_flight.length > keep) {
+    Pending *frame = g_queue_pop_head (&stream->in_flight);
+    GError *error = NULL;
+
+    if (!clv_event_wait (frame->done, &error))
+      clv_queue_fail (stream->queue, error);
+    else if (frame->items)
+      log_timings (stream, frame->items);
+    pending_free (frame);
+  }
+}
+
+void
+gst_clv_stream_begin (GstClvStream *stream)
+{
+  retire_frames (stream, CLV_FRAMES_IN_FLIGHT - 1);
+}
+
+gboolean
+gst_clv_stream_drain (GstClvStream *stream, GError **error)
+{
+  retire_frames (stream, 0);
+  return clv_queue_check (stream->queue, error);
+}
+
+GstMemory *
+gst_clv_stream_alloc (GstClvStream *stream, gsize size)
+{
+  if (clv_queue_failed (stream->queue))
+    return NULL;
+
+  GstMemory *memory =
+      gst_clv_memory_new (stream->context, size, &stream->queue->error);
+  if (memory)
+    g_weak_ref_set (&((GstClvMemory *) memory)->reporter, stream->element);
+  return memory;
+}
+
+ClvArray
+gst_clv_stream_use (GstClvStream *stream, GstMemory *memory, gboolean write)
+{
+  ClvQueue *queue = stream->queue;
+
+  if (clv_queue_failed (queue))
+    return (ClvArray){ NULL };
+
+  ClvBuffer *buffer = ((GstClvMemory *) memory)->buffer;
+  Use use = { gst_memory_ref (memory), write };
+
+  g_array_append_val (stream->uses, use);
+  clv_buffer_acquire (
+      buffer, queue->handle, write, queue->waits, &queue->error);
+  return (ClvArray){ buffer->mem, buffer->size };
+}
+
+void
+gst_clv_stream_use_import (GstClvStream *stream, ClvImport *import)
+{
+  gst_clv_stream_hold (stream, import, (GDestroyNotify) clv_import_unref);
+  if (!g_ptr_array_find (stream->imports, import, NULL)) {
+    g_ptr_array_add (stream->imports, import);
+    clv_importer_acquire (stream->importer, import);
+  }
+}
+
+void
+gst_clv_stream_hold (GstClvStream *stream, gpointer data, GDestroyNotify notify)
+{
+  Hold hold = { data, notify };
+
+  g_array_prepend_val (stream->holds, hold);
+}
+
+void
+gst_clv_stream_hold_buffer (GstClvStream *stream, GstBuffer *buffer)
+{
+  Hold hold = { gst_buffer_ref (buffer),
+    (GDestroyNotify) gst_mini_object_unref };
+
+  g_array_append_val (stream->holds, hold);
+}
+
+static void
+record_frame (GstClvStream *stream, cl_event done)
+{
+  for (guint i = 0; i < stream->uses->len; i++) {
+    const Use *use = &g_array_index (stream->uses, Use, i);
+
+    clv_buffer_release (((GstClvMemory *) use->memory)->buffer,
+        stream->queue->handle, use->write, done);
+  }
+  g_queue_push_tail (&stream->in_flight,
+      pending_new (done, clv_queue_take_timings (stream->queue)));
+
+  if (stream->holds->len > 0) {
+    g_thread_pool_push (
+        stream->reaper, pending_new (done, stream->holds), NULL);
+    stream->holds = holds_new ();
+  }
+}
+
+gboolean
+gst_clv_stream_submit (GstClvStream *stream, GError **error)
+{
+  for (guint i = 0; i < stream->imports->len; i++)
+    clv_importer_release (stream->importer, stream->imports->pdata[i]);
+  g_ptr_array_set_size (stream->imports, 0);
+
+  cl_event done = clv_queue_submit (stream->queue);
+  if (done) {
+    record_frame (stream, done);
+    clReleaseEvent (done);
+  } else {
+    /* No event stands for the launches that did go out. */
+    clFinish (stream->queue->handle);
+    g_array_set_size (stream->holds, 0);
+  }
+  g_array_set_size (stream->uses, 0);
+  return clv_queue_check (stream->queue, error);
+}

@@ -1,0 +1,35 @@
+plugin_sources = files(
+  'gstclvanalyser.c',
+  'gstclvbase.c',
+  'gstclvcaps.c',
+  'gstclvcopy.c',
+  'gstclvencoder.c',
+  'gstclvfilter.c',
+  'gstclvinput.c',
+  'gstclvlayout.c',
+  'gstclvstream.c',
+  'gstclvsharing.c',
+  'gstclflowenc.c',
+  'gstclkeypointenc.c',
+  'plugin.c',
+
+  # resize
+
+  # bilateral
+
+  # fast
+
+  # lk
+
+  # tvl1
+
+  # overlay
+)
+
+plugin_lib = shared_module('gstclvision', plugin_sources, clv_error_source,
+  c_args: '-DVERSION="@0@"'.format(meson.project_version()),
+  dependencies: [cl_dep, gstclv_dep, gst_base_dep, gst_allocators_dep],
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: '$ORIGIN/..')
+plugin_dir = meson.current_build_dir()
