@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* GstHarness for tests that think in Pictures. */
+#pragma once
+
+#include "tests/support/scene.h"
+#include "tests/support/support.h"
+
+#include <gst/check/check.h>
+#include <gst/clv/clv.h>
+
+/* The time from one pushed frame to the next. */
+#define HARNESS_FRAME_TIME (GST_SECOND / 25)
+
+/* A playing harness around a launch line such as "clfast name=a ! cllktracker",
+ * with a bus. @launch is a printf format. */
+GstHarness *harness_new (const char *launch, ...) G_GNUC_PRINTF (1, 2);
+void harness_free (GstHarness *h);
+/* The first element of the factory or with the name @name. Not a reference. */
+GstElement *harness_element (GstHarness *h, const char *name);
+
+/* Plain progressive caps for @picture, at 25 frames a second. */
+GstCaps *harness_caps (const Picture *picture);
+/* A copy of @picture in system memory, with a video meta for its layout. */
+GstBuffer *harness_buffer (const Picture *picture);
+/* Gives @buffer the video meta for @picture's layout. */
+GstVideoMeta *harness_add_video_meta (
+    GstBuffer *buffer, const Picture *picture);
+
+/* Pushes @picture with a PTS of HARNESS_FRAME_TIME for each earlier push. Sets
+ * caps first if there are none yet or the format or size has changed. */
+GstFlowReturn harness_push (GstHarness *h, const Picture *picture);
+/* The same with a buffer, which it takes, that holds such a picture. */
+GstFlowReturn harness_push_buffer (
+    GstHarness *h, const Picture *picture, GstBuffer *buffer);
+/* Each pushes, asserts that it went well, and returns what came out. */
+GstBuffer *harness_process (GstHarness *h, const Picture *picture);
+GstBuffer *harness_process_buffer (
+    GstHarness *h, const Picture *picture, GstBuffer *buffer);
+/* The pixels of @buffer, which has the harness's current output caps. */
+Picture *harness_picture (GstHarness *h, GstBuffer *buffer);
+
+/* Sends what a flushing seek does. */
+void harness_flush (GstHarness *h);
+
+/* The text of the next GST_MESSAGE_ERROR or GST_MESSAGE_WARNING that has been
+ * posted, to be freed, or NULL. Other messages before it are dropped. */
+char *harness_pop_message (GstHarness *h, GstMessageType type);
+/* Asserts that exactly one such message has been posted, and contains @text. */
+void harness_assert_message (
+    GstHarness *h, GstMessageType type, const char *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, harness_free)
