@@ -13,6 +13,7 @@ algorithm_tests = [
   # lk
 
   # tvl1
+  ['tvl1', 'tvl1'],
 
   # overlay
   ['overlay'],

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+/* The types that let TV-L1's arithmetic be written once. A `real` is one value
+ * for each of LANES neighbouring pixels in a row, and a `pair` is two values
+ * for each, interleaved: .even is across and .odd is down. */
+
+#ifdef VARIANT_CPU
+
+#define LANES 8
+typedef float8 real;
+typedef int8 whole;
+typedef float16 pair;
+#define LANE_INDEX ((int8) (0, 1, 2, 3, 4, 5, 6, 7))
+#define to_real convert_float8
+#define to_whole convert_int8
+#define load_real load_float8
+
+/* A work-item takes a whole row. */
+#define FOR_EACH_X(x, end) for (int x = 0; x < (end); x += LANES)
+
+/* Twelve good bits are enough wherever these are used. */
+#ifdef __AVX__
+INLINE real
+root (real x)
+{
+  return x * __builtin_ia32_rsqrtps256 (x + 1e-30f);
+}
+#define reciprocal __builtin_ia32_rcpps256
+#else
+#define root sqrt
+#define reciprocal(x) (1.0f / (x))
+#endif
+
+#else
+
+#define LANES 1
+typedef float real;
+typedef int whole;
+typedef float2 pair;
+#define LANE_INDEX 0
+#define to_real convert_float
+#define to_whole convert_int
+#define load_real(p) (*(p))
+
+/* A work-item takes one pixel. */
+#define FOR_EACH_X(x, end) \
+  for (int x = get_global_id (0); x < (end); x = INT_MAX)
+
+#define root native_sqrt
+#define reciprocal native_recip
+
+#endif
+
+INLINE pair
+make_pair (real across, real down)
+{
+  pair both;
+
+  both.even = across;
+  both.odd = down;
+  return both;
+}
+
+/* Pixels from row to row in every private array but the pictures. */
+INLINE int
+pitch_of (int2 size)
+{
+  return (size.x + 7) & ~7;
+}
+
+/* Where the lanes that start at pixel (@x, @y) are in such an array. */
+INLINE int
+index_of (int2 size, int x, int y)
+{
+  return (uint) (y * pitch_of (size) + x) / LANES;
+}
+
+/* A picture is floats, with its first and last columns repeated APRON times so
+ * that a window never needs clamping across. */
+#define APRON 8
+
+INLINE int
+picture_pitch (int2 size)
+{
+  return pitch_of (size) + 2 * APRON;
+}
+
+/* The dual variables of the flow (u, v), each along x and along y. */
+typedef struct
+{
+  real ux, vx, uy, vy;
+} Duals;
+
+/* Mesa's compiler aborts on a structure that is initialised with constants. */
+INLINE Duals
+all_duals (real value)
+{
+  return (Duals){ value, value, value, value };
+}
+
+/* What a warp leaves for the iterations. The brightness error of a flow (u, v)
+ * is offset + gx u + gy v, and smoothing is divided by @edge. */
+typedef struct
+{
+  real gx, gy, offset, edge;
+} Terms;
+
+#ifdef VARIANT_MALI
+
+/* Duals lie within [-1, 1] and a gradient only steers, so halves will do. The
+ * flow and the offset grow with the motion, and need floats. */
+typedef uint2 StoredDuals;
+typedef struct
+{
+  uint2 halves;
+  float offset;
+} __attribute__ ((packed, aligned (4))) StoredTerms;
+
+INLINE uint2
+pack_halves (float4 values)
+{
+  uint2 bits;
+
+  vstorea_half4 (values, 0, (half *) &bits);
+  return bits;
+}
+
+INLINE float4
+unpack_halves (uint2 bits)
+{
+  return vloada_half4 (0, (const half *) &bits);
+}
+
+INLINE StoredDuals
+pack_duals (Duals p)
+{
+  return pack_halves ((float4) (p.ux, p.vx, p.uy, p.vy));
+}
+
+INLINE Duals
+unpack_duals (StoredDuals stored)
+{
+  float4 p = unpack_halves (stored);
+
+  return (Duals){ p.x, p.y, p.z, p.w };
+}
+
+INLINE StoredTerms
+pack_terms (Terms terms)
+{
+  return (StoredTerms){
+    pack_halves ((float4) (terms.gx, terms.gy, terms.edge, 0)), terms.offset
+  };
+}
+
+INLINE Terms
+unpack_terms (StoredTerms stored)
+{
+  float4 halves = unpack_halves (stored.halves);
+
+  return (Terms){ halves.x, halves.y, stored.offset, halves.z };
+}
+
+#else
+
+typedef struct
+{
+  Duals value;
+} __attribute__ ((aligned (16))) StoredDuals;
+typedef struct
+{
+  Terms value;
+} __attribute__ ((aligned (16))) StoredTerms;
+
+#define pack_duals(p) ((StoredDuals){ p })
+#define unpack_duals(stored) ((stored).value)
+#define pack_terms(terms) ((StoredTerms){ terms })
+#define unpack_terms(stored) ((stored).value)
+
+#endif

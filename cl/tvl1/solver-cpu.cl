@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+/* A work-item sweeps down one tile with all of the batch's iterations under
+ * way, each a row behind the one before, so the rows between stay in its cache.
+ * What is wrong beyond the tile moves in by a pixel an iteration: a margin of
+ * that many pixels is computed too, and thrown away. */
+
+#define RING_ROWS (SWEEP_BATCH + 1)
+#define RING_CELLS (SWEEP_WIDTH / LANES + 2)
+
+typedef struct
+{
+  Flow flow;
+  Duals p;
+  Terms terms;
+  real pull;
+} Cell;
+
+/* A tile's columns, in cells: all that are computed start at pixel @x, and
+ * those from @first to before @end are its own. */
+typedef struct
+{
+  int x, cells, first, end;
+} Span;
+
+INLINE real
+lanes_from_left (real before, real here)
+{
+  return (real) (before.s7, here.s012, here.s3456);
+}
+
+INLINE real
+lanes_from_right (real here, real after)
+{
+  return (real) (here.s1234, here.s567, after.s0);
+}
+
+INLINE void
+load_row (Cell *row, Span span, Batch batch, __global const StoredTerms *terms,
+    int index)
+{
+  for (int i = 0; i < span.cells; i++) {
+    row[i].flow = split_flow (batch.flow_in[index + i]);
+    row[i].p = unpack_duals (batch.duals_in[index + i]);
+    row[i].terms = unpack_terms (terms[index + i]);
+    row[i].pull = pull_of (row[i].terms);
+  }
+}
+
+INLINE void
+store_row (const Cell *row, Span span, Batch batch, int index)
+{
+  for (int i = span.first; i < span.end; i++) {
+    batch.flow_out[index + i] = make_pair (row[i].flow.u, row[i].flow.v);
+    batch.duals_out[index + i] = pack_duals (row[i].p);
+  }
+}
+
+/* @above is NULL for the top row. Returns the squared change if @measure. */
+INLINE float
+step_flow_row (Cell *row, const Cell *above, Span span, int width, Rates rates,
+    bool measure)
+{
+  Flow before = split_flow (0);
+  real change = 0;
+
+  for (int i = 0; i < span.cells; i++) {
+    Duals p = row[i].p;
+    Flow left = { lanes_from_left (before.u, p.ux),
+      lanes_from_left (before.v, p.vx) };
+    Flow up = above ? (Flow){ above[i].p.uy, above[i].p.vy } : split_flow (0);
+    Flow flow =
+        step_flow (row[i].flow, row[i].terms, row[i].pull, p, left, up, rates);
+
+    if (measure && i >= span.first && i < span.end)
+      change += span.x + i * LANES + LANE_INDEX < width
+          ? squared_length (subtract (flow, row[i].flow))
+          : (real) 0;
+    row[i].flow = flow;
+    before = (Flow){ p.ux, p.vx };
+  }
+
+  float4 four = change.lo + change.hi;
+
+  return four.x + four.y + four.z + four.w;
+}
+
+/* Only the lanes in @inner have a pixel to their right. */
+INLINE void
+step_duals_cell (
+    Cell *cell, const Cell *next, const Cell *below, whole inner, Rates rates)
+{
+  Flow flow = cell->flow;
+  Flow dx = {
+    inner ? lanes_from_right (flow.u, next->flow.u) - flow.u : (real) 0,
+    inner ? lanes_from_right (flow.v, next->flow.v) - flow.v : (real) 0,
+  };
+
+  cell->p = step_duals (
+      cell->p, dx, subtract (below->flow, flow), cell->terms.edge, rates);
+}
+
+/* The bottom row is its own @below. */
+INLINE void
+step_duals_row (Cell *row, const Cell *below, Span span, int width, Rates rates)
+{
+  int last = span.cells - 1;
+
+  for (int i = 0; i < last; i++)
+    step_duals_cell (row + i, row + i + 1, below + i, -1, rates);
+  step_duals_cell (row + last, row + last, below + last,
+      span.x + last * LANES + LANE_INDEX < width - 1, rates);
+}
+
+__kernel void
+tvl1_iterate (SOLVER_PARAMETERS)
+{
+  Batch batch = THIS_BATCH;
+  int left = get_global_id (0) * tile.x, top = get_global_id (1) * tile.y;
+  int right = min (left + tile.x, pitch_of (size));
+  int bottom = min (top + tile.y, size.y);
+  int x = max (left - LANES, 0), end = min (right + LANES, pitch_of (size));
+  Span span = { x, (end - x) / LANES, (left - x) / LANES, (right - x) / LANES };
+  Cell ring[RING_ROWS][RING_CELLS];
+  float changes[SWEEP_BATCH];
+
+  if (batch.count < 0)
+    return;
+
+  for (int k = 0; k < SWEEP_BATCH; k++)
+    changes[k] = 0;
+
+  for (int front = max (top - batch.count, 0); front < bottom + batch.count;
+       front++) {
+    if (front < size.y)
+      load_row (ring[front % RING_ROWS], span, batch, terms,
+          index_of (size, x, front));
+
+    for (int k = 0; k < batch.count; k++) {
+      int y = front - k, first = max (top - (batch.count - 1 - k), 0);
+
+      if (y < first || y > size.y)
+        continue;
+
+      Cell *row = ring[y % RING_ROWS];
+      Cell *above = y > 0 ? ring[(y - 1) % RING_ROWS] : 0;
+
+      if (y < size.y && batch.changes && y >= top && y < bottom)
+        changes[k] += step_flow_row (row, above, span, size.x, rates, true);
+      else if (y < size.y)
+        step_flow_row (row, above, span, size.x, rates, false);
+      if (y > first)
+        step_duals_row (above, y < size.y ? row : above, span, size.x, rates);
+    }
+
+    int finished = front - batch.count;
+
+    if (finished >= top)
+      store_row (ring[finished % RING_ROWS], span, batch,
+          index_of (size, x, finished));
+  }
+
+  for (int k = 0; k < batch.count && batch.changes; k++)
+    batch.changes[k] = changes[k];
+}

@@ -1,0 +1,462 @@
+/* SPDX-License-Identifier: MIT */
+/* Every step of TV-L1 but the iterations and the exposure. */
+
+/* Four values in a row, or their weights. */
+typedef struct
+{
+  real a, b, c, d;
+} Four;
+
+INLINE real
+weigh (Four weights, Four values)
+{
+  return weights.a * values.a + weights.b * values.b + weights.c * values.c +
+      weights.d * values.d;
+}
+
+/* The four floats from @index on, for each lane. */
+INLINE Four
+gather (__global const float *from, whole index)
+{
+#ifdef VARIANT_CPU
+  float8 p =
+      (float8) (load_float4 (from + index.s0), load_float4 (from + index.s4));
+  float8 q =
+      (float8) (load_float4 (from + index.s1), load_float4 (from + index.s5));
+  float8 r =
+      (float8) (load_float4 (from + index.s2), load_float4 (from + index.s6));
+  float8 s =
+      (float8) (load_float4 (from + index.s3), load_float4 (from + index.s7));
+  float16 pq = (float16) (p, q).s08194c5d2a3b6e7f;
+  float16 rs = (float16) (r, s).s08194c5d2a3b6e7f;
+  float16 low = (float16) (pq.lo, rs.lo).s018945cd23ab67ef;
+  float16 high = (float16) (pq.hi, rs.hi).s018945cd23ab67ef;
+
+  return (Four){ low.lo, low.hi, high.lo, high.hi };
+#else
+  float4 values = vload4 (0, from + index);
+
+  return (Four){ values.x, values.y, values.z, values.w };
+#endif
+}
+
+/* Pixels @x to @x + 3 of row @y, or of the nearest row there is. */
+INLINE Four
+picture_row (__global const float *picture, int2 size, whole x, whole y)
+{
+  whole row = CLAMP (y, (whole) 0, (whole) (size.y - 1));
+
+  return gather (picture, row * picture_pitch (size) + x + APRON);
+}
+
+/* Where the centre of pixel @i of @to falls among @from pixels. */
+INLINE real
+source_position (whole i, int from, int to)
+{
+  whole inside = CLAMP (i, (whole) 0, (whole) (to - 1));
+  real position = (to_real (inside) + 0.5f) * ((float) from / to) - 0.5f;
+
+  return CLAMP (position, (real) 0, (real) (from - 1));
+}
+
+__kernel void
+tvl1_import (IN_PLANE (luma), __global real *picture, int2 size)
+{
+  int y = get_global_id (1), pitch = picture_pitch (size);
+
+  if (y >= size.y)
+    return;
+
+  __global const uchar *in = ROW (const uchar, luma, y);
+
+  FOR_EACH_X (column, pitch)
+  {
+    __global real *out = picture + (y * pitch + column) / LANES;
+    int x = column - APRON;
+
+#ifdef VARIANT_CPU
+    if (x >= 0 && x + LANES <= size.x) {
+      *out = to_real (load_uchar8 (in + x));
+      continue;
+    }
+#endif
+    for (int i = 0; i < LANES; i++)
+      ((__global float *) out)[i] = in[clamp (x + i, 0, size.x - 1)];
+  }
+}
+
+/* Linear interpolation at @t of pixels smoothed by [blur, 1 - 2 blur, blur]. */
+INLINE Four
+shrink_weights (real t, float blur)
+{
+  float centre = 1 - 2 * blur;
+  real s = 1.0f - t;
+
+  return (
+      Four){ s * blur, s * centre + t * blur, s * blur + t * centre, t * blur };
+}
+
+__kernel void
+tvl1_shrink (__global const float *from, int2 from_size, __global real *to,
+    int2 size, float blur)
+{
+  int y = get_global_id (1), pitch = picture_pitch (size);
+
+  if (y >= size.y)
+    return;
+
+  real at_y = source_position (y, from_size.y, size.y);
+  whole top = to_whole (at_y);
+  Four down = shrink_weights (at_y - to_real (top), blur);
+
+  FOR_EACH_X (column, pitch)
+  {
+    real at_x =
+        source_position (column - APRON + LANE_INDEX, from_size.x, size.x);
+    whole left = to_whole (at_x);
+    Four across = shrink_weights (at_x - to_real (left), blur);
+    real rows[4];
+
+#pragma unroll
+    for (int j = 0; j < 4; j++)
+      rows[j] =
+          weigh (across, picture_row (from, from_size, left - 1, top - 1 + j));
+    to[(y * pitch + column) / LANES] =
+        weigh (down, (Four){ rows[0], rows[1], rows[2], rows[3] });
+  }
+}
+
+/* The flow at @t of the way from pixel @index to the next. Where @t is 0 the
+ * next need hold no number. */
+INLINE pair
+flow_between (__global const float *flow, whole index, real t)
+{
+  Four f = gather (flow, 2 * index);
+
+  return make_pair (t > 0.0f ? f.a + t * (f.c - f.a) : f.a,
+      t > 0.0f ? f.b + t * (f.d - f.b) : f.b);
+}
+
+/* Resizes a flow linearly and multiplies it by @scale, or gives zeros without
+ * @from. Writes @columns pixels of each row, and clears any @duals. */
+__kernel void
+tvl1_resample (__global const float *from, int2 from_size, float2 scale,
+    OUT_PLANE (to), int2 size, int columns, __global StoredDuals *duals)
+{
+  int y = get_global_id (1);
+
+  if (y >= size.y)
+    return;
+
+  real at_y = source_position (y, from_size.y, size.y);
+  whole top = to_whole (at_y);
+  whole bottom = MIN (top + 1, (whole) (from_size.y - 1));
+  real t = at_y - to_real (top);
+
+  FOR_EACH_X (x, columns)
+  {
+    __global float2 *out = ROW (float2, to, y) + x;
+    pair flow = 0;
+
+    if (from) {
+      real at_x = source_position (x + LANE_INDEX, from_size.x, size.x);
+      whole left = to_whole (at_x);
+      real s = at_x - to_real (left);
+      pair upper = flow_between (from, top * pitch_of (from_size) + left, s);
+      pair lower = flow_between (from, bottom * pitch_of (from_size) + left, s);
+
+      flow = make_pair (scale.x * (upper.even + t * (lower.even - upper.even)),
+          scale.y * (upper.odd + t * (lower.odd - upper.odd)));
+    }
+    if (duals)
+      duals[index_of (size, x, y)] = pack_duals (all_duals (0));
+
+#ifdef VARIANT_CPU
+    if (x + LANES <= columns) {
+      store_float16 (out, flow);
+    } else {
+      float rest[2 * LANES];
+
+      store_float16_private (rest, flow);
+      for (int i = 0; i < columns - x; i++)
+        out[i] = (float2) (rest[2 * i], rest[2 * i + 1]);
+    }
+#else
+    *out = flow;
+#endif
+  }
+}
+
+/* Catmull-Rom interpolation along one axis, from pixel @first on. */
+typedef struct
+{
+  whole first;
+  real t;
+  Four weights;
+} Cubic;
+
+INLINE Cubic
+cubic_at (real position, int size)
+{
+  /* Further out, every tap is the edge pixel. */
+  real shifted = CLAMP (position, (real) -1, (real) size) + 1.0f;
+  whole next = to_whole (shifted);
+  real t = shifted - to_real (next), s = 1.0f - t;
+
+  return (Cubic){ next - 2, t,
+    { -0.5f * t * s * s, 1.0f + t * t * (1.5f * t - 2.5f),
+        1.0f + s * s * (1.5f * s - 2.5f), -0.5f * s * t * t } };
+}
+
+/* The weights that give the slope of the interpolating curve. */
+INLINE Four
+cubic_slope (Cubic cubic)
+{
+  real t = cubic.t, s = 1.0f - t;
+
+  return (Four){ s * (1.5f * t - 0.5f), t * (4.5f * t - 5.0f),
+    s * (5.0f - 4.5f * s), t * (0.5f - 1.5f * s) };
+}
+
+/* The weights with those of taps outside the picture moved onto its edge. */
+INLINE Four
+cubic_folded (Cubic cubic, int size)
+{
+  Four w = cubic.weights;
+  whole before = -cubic.first, after = cubic.first + 4 - size;
+  real zero = 0;
+
+  w.b += before > 0 ? w.a : zero;
+  w.c += before > 1 ? w.b : zero;
+  w.a = before > 0 ? zero : w.a;
+  w.b = before > 1 ? zero : w.b;
+  w.c += after > 0 ? w.d : zero;
+  w.b += after > 1 ? w.c : zero;
+  w.a += after > 2 ? w.b : zero;
+  return (Four){ w.a, after > 2 ? zero : w.b, after > 1 ? zero : w.c,
+    after > 0 ? zero : w.d };
+}
+
+typedef struct
+{
+  real value, gx, gy;
+} Sample;
+
+/* The picture and its centred differences, each interpolated. Both steps are
+ * linear, so a window of 6 by 6 does without pictures of the gradient. */
+INLINE Sample
+sample_differences (__global const float *picture, int2 size, real x, real y)
+{
+  Cubic across = cubic_at (x, size.x), down = cubic_at (y, size.y);
+  Four wx = cubic_folded (across, size.x), wy = cubic_folded (down, size.y);
+  real none = 0,
+       weights[8] = { none, none, wy.a, wy.b, wy.c, wy.d, none, none };
+  real sum = 0, gx = 0, gy = 0;
+
+#pragma unroll
+  for (int j = 1; j < 7; j++) {
+    whole row = down.first + j - 2;
+
+    if (j == 1 || j == 6) {
+      gy += (weights[j - 1] - weights[j + 1]) *
+          weigh (wx, picture_row (picture, size, across.first, row));
+    } else {
+      Four left = picture_row (picture, size, across.first - 1, row);
+      Four right = picture_row (picture, size, across.first + 1, row);
+      real value = weigh (wx, (Four){ left.b, left.c, right.b, right.c });
+
+      sum += weights[j] * value;
+      gx += weights[j] * (weigh (wx, right) - weigh (wx, left));
+      gy += (weights[j - 1] - weights[j + 1]) * value;
+    }
+  }
+  return (Sample){ sum, 0.5f * gx, 0.5f * gy };
+}
+
+/* The interpolated picture and its own slope. */
+INLINE Sample
+sample_slopes (__global const float *picture, int2 size, real x, real y)
+{
+  Cubic across = cubic_at (x, size.x), down = cubic_at (y, size.y);
+  Four slope = cubic_slope (across);
+  real v[4], g[4];
+
+#pragma unroll
+  for (int j = 0; j < 4; j++) {
+    Four row = picture_row (picture, size, across.first, down.first + j);
+
+    v[j] = weigh (across.weights, row);
+    g[j] = weigh (slope, row);
+  }
+
+  Four values = { v[0], v[1], v[2], v[3] };
+
+  return (Sample){ weigh (down.weights, values),
+    weigh (down.weights, (Four){ g[0], g[1], g[2], g[3] }),
+    weigh (cubic_slope (down), values) };
+}
+
+/* Pixels of the picture itself, and their centred differences. */
+INLINE Sample
+sample_pixels (__global const float *picture, int2 size, int x, int y)
+{
+  int pitch = picture_pitch (size);
+  __global const float *p = picture + y * pitch + x + APRON;
+  int up = y > 0 ? pitch : 0, down = y < size.y - 1 ? pitch : 0;
+
+  return (Sample){ load_real (p),
+    0.5f * (load_real (p + 1) - load_real (p - 1)),
+    0.5f * (load_real (p + down) - load_real (p - up)) };
+}
+
+/* The terms for a brightness error of @error at @flow. The offset has to suit
+ * the gradient as it will be read back. */
+INLINE StoredTerms
+linearise (real error, real gx, real gy, real edge, pair flow)
+{
+  Terms terms = unpack_terms (pack_terms (((Terms){ gx, gy, 0, edge })));
+
+  terms.offset = error - terms.gx * flow.even - terms.gy * flow.odd;
+  return pack_terms (terms);
+}
+
+__kernel void
+tvl1_warp_classic (__global const float *previous,
+    __global const float *current, __global const pair *flows,
+    __global StoredTerms *terms, int2 size, __global const float2 *unused)
+{
+  int y = get_global_id (1);
+
+  if (y >= size.y)
+    return;
+
+  FOR_EACH_X (x, size.x)
+  {
+    pair flow = flows[index_of (size, x, y)];
+    Sample to = sample_differences (current, size,
+        to_real (x + LANE_INDEX) + flow.even, (float) y + flow.odd);
+    real error = to.value - sample_pixels (previous, size, x, y).value;
+
+    terms[index_of (size, x, y)] = linearise (error, to.gx, to.gy, 1, flow);
+  }
+}
+
+/* A slope of 20 grey levels a pixel halves the smoothing. */
+#define EDGE_PER_LEVEL 0.05f
+
+__kernel void
+tvl1_warp_refined (__global const float *previous,
+    __global const float *current, __global const pair *flows,
+    __global StoredTerms *terms, int2 size, __global const float2 *exposure)
+{
+  int y = get_global_id (1);
+
+  if (y >= size.y)
+    return;
+
+  FOR_EACH_X (x, size.x)
+  {
+    pair flow = flows[index_of (size, x, y)];
+    real at_x = to_real (x + LANE_INDEX) + flow.even,
+         at_y = (float) y + flow.odd;
+    Sample to = sample_slopes (current, size, at_x, at_y);
+    Sample from = sample_pixels (previous, size, x, y);
+    real error = brightness_error (*exposure, from.value, to.value);
+    /* Motion boundaries tend to lie on the picture's edges. */
+    real edge =
+        1.0f + EDGE_PER_LEVEL * root (from.gx * from.gx + from.gy * from.gy);
+    /* The gradient is the mean of both pictures'. A pixel that leaves the frame
+     * gets none, and so just follows its neighbours. */
+    whole inside = at_x >= -0.5f && at_x <= size.x - 0.5f && at_y >= -0.5f &&
+        at_y <= size.y - 0.5f;
+    real share = inside ? (real) 0.5f : (real) 0;
+
+    terms[index_of (size, x, y)] = linearise (error, share * (to.gx + from.gx),
+        share * (to.gy + from.gy), edge, flow);
+  }
+}
+
+/* LANES floats of a row of flow, from float @i on. Beyond the row's ends, its
+ * end pixels repeat. */
+INLINE real
+flow_floats (__global const float *row, int i, int width, bool inside)
+{
+#ifdef VARIANT_CPU
+  if (inside)
+    return load_real (row + i);
+
+  int8 at = i + LANE_INDEX;
+
+  at = 2 * CLAMP (at >> 1, (int8) 0, (int8) (width - 1)) + (at & 1);
+  return (real) (row[at.s0], row[at.s1], row[at.s2], row[at.s3], row[at.s4],
+      row[at.s5], row[at.s6], row[at.s7]);
+#else
+  return row[clamp (i, i & 1, 2 * width - 2 + (i & 1))];
+#endif
+}
+
+INLINE void
+order (real *low, real *high)
+{
+  real a = *low, b = *high;
+
+  *low = MIN (a, b);
+  *high = MAX (a, b);
+}
+
+/* Forgetful selection: among just over half of the values, the least and the
+ * greatest cannot be the median, so they make way for the next value. */
+INLINE real
+median_at (__global const float *flow, int2 size, int i, int y, const int side)
+{
+  const int radius = side / 2, n = side * side, last = n / 2 + 1;
+  bool inside = i >= 2 * radius && i + LANES + 2 * radius <= 2 * size.x;
+  real kept[14];
+
+#pragma unroll
+  for (int k = 0; k < 25; k++) {
+    if (k >= n)
+      break;
+
+    int row = CLAMP (y + k / side - radius, 0, size.y - 1);
+    int first = k - last;
+
+    kept[k < last ? k : last] = flow_floats (flow + 2 * row * pitch_of (size),
+        i + 2 * (k % side - radius), size.x, inside);
+    if (first < 0)
+      continue;
+
+    /* Pairs first, so that each extreme is sought in one half only. */
+    int half_count = (last - first + 1) / 2;
+
+#pragma unroll
+    for (int j = 0; j < 7; j++) {
+      if (j < half_count)
+        order (&kept[first + j], &kept[last - j]);
+    }
+#pragma unroll
+    for (int j = 1; j < 7; j++) {
+      if (2 * j <= last - first) {
+        order (&kept[first], &kept[first + j]);
+        order (&kept[last - j], &kept[last]);
+      }
+    }
+  }
+  return kept[last - 1];
+}
+
+/* Filters both components alike, as a row of floats. @side is 3 or 5. */
+__kernel void
+tvl1_median (__global const float *from, __global real *to, int2 size, int side)
+{
+  int y = get_global_id (1), floats = 2 * pitch_of (size);
+
+  if (y >= size.y)
+    return;
+
+  FOR_EACH_X (i, floats)
+  {
+    to[(y * floats + i) / LANES] = side == 3 ? median_at (from, size, i, y, 3)
+                                             : median_at (from, size, i, y, 5);
+  }
+}
