@@ -106,7 +106,7 @@ main (int argc, char **argv)
   g_assert_no_error (error);
   peers_load (queue->device);
   if (g_strcmp0 (only, "tracks") != 0) {
-    /* tvl1: accuracy_flow (queue, (AccuracyPair *) pairs->data, pairs->len); */
+    accuracy_flow (queue, (AccuracyPair *) pairs->data, pairs->len);
   }
 
   if (g_strcmp0 (only, "flow") != 0) {

@@ -21,6 +21,7 @@ static const BenchCase *const tables[] = {
   /* lk */
 
   /* tvl1 */
+  bench_tvl1_cases,
 
   NULL,
 };

@@ -21,6 +21,9 @@ opencv_sources += 'opencv-fast.cpp'
 # lk
 
 # tvl1
+bench_cases += ['tvl1.c', 'flow-run.c', '../reference/tvl1.c']
+accuracy_sources += ['accuracy-flow.c', 'flow-run.c']
+opencv_sources += 'opencv-tvl1.cpp'
 
 bench_deps = [
   support_dep,
