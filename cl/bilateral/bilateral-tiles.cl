@@ -48,24 +48,34 @@ load_words (__global const uchar *p, int step)
   return load_int8 (p);
 }
 
-/* Columns @from to @to of one channel's row, into @out at the same places. */
+/* Unpacks columns @from to @to of row @y, the first of them to @out. */
 INLINE void
-unpack_row (float *out, __global const uchar *row, int from, int to, int width,
-    int step, float scale)
+unpack_row (float *out, IN_PLANE (src), IN_PLANE (src2), int y, int from,
+    int to, int width, int step, float scale)
 {
   float2 period = fold_period (width);
-  int x = from;
 
-  for (; x < 0; x++)
-    out[x - from] = row[fold (x, period) * step] * scale;
-  /* A vector reads up to the ninth pixel's sample. */
-  for (; x < to && x + 8 < width; x += 8) {
-    int8 samples = load_words (row + x * step, step) & 255;
+  for (int x = from; x < to;) {
+    /* A vector reads up to the ninth pixel's sample. */
+    for (; x >= 0 && x < to && x + 8 < width; x += 8) {
+      int8 words = load_words (ROW (const uchar, src, y) + x * step, step);
 
-    store_float8_private (out + x - from, convert_float8 (samples) * scale);
+#pragma unroll
+      for (int c = 0; c < CHANNELS; c++) {
+        if (CHANNELS == 2 && c == 1)
+          words = load_words (ROW (const uchar, src2, y) + x * step, step);
+        store_float8_private (out + c * CHANNEL_PITCH + x - from,
+            convert_float8 (words & 255) * scale);
+        words >>= 8;
+      }
+    }
+    for (; x < to && (x < 0 || x + 8 >= width); x++) {
+#pragma unroll
+      for (int c = 0; c < CHANNELS; c++)
+        out[c * CHANNEL_PITCH + x - from] = scale *
+            CHANNEL_ROW (const uchar, src, c, y)[fold (x, period) * step];
+    }
   }
-  for (; x < to; x++)
-    out[x - from] = row[fold (x, period) * step] * scale;
 }
 
 INLINE Pixel
@@ -147,11 +157,9 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
     int y = fold (top - radius + i, fold_period (height));
     int end = left + ((count + 8 * VECTORS - 1) & -8 * VECTORS) + radius;
 
-#pragma unroll
-    for (int c = 0; c < CHANNELS; c++)
-      unpack_row (tile + i * ROW_PITCH + c * CHANNEL_PITCH + MARGIN - border,
-          CHANNEL_ROW (const uchar, src, c, y), left - border, end, width, step,
-          sample_scale (window));
+    unpack_row (tile + i * ROW_PITCH + MARGIN - border, PLANE (src),
+        PLANE (src2), y, left - border, end, width, step,
+        sample_scale (window));
   }
 
   for (int i = 0; i < rows; i++) {

@@ -142,16 +142,14 @@ mean_add (Mean *mean, Pixel tap, float near)
 INLINE Pixel
 mean_finish (const Mean *mean, Window window)
 {
-  Real share = 1 / mean->weight;
   float unscale = 1 / sample_scale (window);
+  Real share = unscale / mean->weight;
   Pixel result;
 
 #pragma unroll
-  for (int c = 0; c < CHANNELS; c++) {
-    Real value = mean->centre.channel[c] - mean->differences.channel[c] * share;
-
-    result.channel[c] = value * unscale + 0.5f;
-  }
+  for (int c = 0; c < CHANNELS; c++)
+    result.channel[c] = (mean->centre.channel[c] * unscale + 0.5f) -
+        mean->differences.channel[c] * share;
   return result;
 }
 
