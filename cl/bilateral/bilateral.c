@@ -70,20 +70,6 @@ clv_bilateral_free (ClvBilateral *bilateral)
   g_free (bilateral);
 }
 
-ClvFootprint
-clv_bilateral_footprint (const ClvFormat *format, int width, int height)
-{
-  ClvFrame frame = clv_frame_layout (format, width, height);
-  guint64 size = 0;
-
-  for (int p = 0; p < format->n_planes; p++) {
-    const ClvPlane *plane = &frame.planes[p];
-
-    size += clv_plane_size (plane->width, plane->height, plane->pixel_size);
-  }
-  return (ClvFootprint){ size, size };
-}
-
 /* k such that a Gaussian of @sigma is 2^(-k x²). */
 static double
 gaussian_scale (double sigma)
@@ -202,7 +188,8 @@ static void
 filter (ClvBilateral *bilateral, Window window, Image in, Image out)
 {
   ClvVariant variant = bilateral->queue->variant;
-  int width = in.planes[0].width, height = in.planes[0].height;
+  /* The output's, as a field may have no chroma rows to write. */
+  int width = out.planes[0].width, height = out.planes[0].height;
   int columns = 1, rows = item_size (variant, in.channels);
 
   if (variant == CLV_VARIANT_CPU) {

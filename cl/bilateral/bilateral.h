@@ -16,15 +16,12 @@ typedef struct
   gboolean chroma;
 } ClvBilateralParams;
 
-/* Edge-preserving smoothing for every 8-bit format. */
+/* Edge-preserving smoothing for every 8-bit format. It needs no device memory
+ * beyond the two frames. */
 typedef struct _ClvBilateral ClvBilateral;
 
 ClvBilateral *clv_bilateral_new (ClvQueue *queue);
 void clv_bilateral_free (ClvBilateral *bilateral);
-
-/* The output frame; the filter has no memory of its own. */
-ClvFootprint clv_bilateral_footprint (
-    const ClvFormat *format, int width, int height);
 
 /* @in and @out have one format and size, and do not overlap. */
 gboolean clv_bilateral_run (ClvBilateral *bilateral,

@@ -80,20 +80,12 @@ clv_overlay_reset (ClvOverlay *overlay)
 }
 
 ClvFootprint
-clv_overlay_footprint (const ClvFormat *format, int width, int height)
+clv_overlay_footprint (int width, int height)
 {
-  ClvFrame frame = clv_frame_layout (format, width, height);
-  ClvFootprint footprint = { 0 };
-  guint64 output = 0;
+  guint64 ink = clv_plane_size (
+      clv_round_up (width, 2), clv_round_up (height, 2), sizeof (cl_uint));
 
-  for (const ClvPlane *p = frame.planes; p < frame.planes + format->n_planes;
-       p++)
-    output += clv_plane_size (p->width, p->height, p->pixel_size);
-  clv_footprint_add (&footprint, 1, output);
-  clv_footprint_add (&footprint, 1,
-      clv_plane_size (
-          clv_round_up (width, 2), clv_round_up (height, 2), sizeof (cl_uint)));
-  return footprint;
+  return (ClvFootprint){ ink, ink };
 }
 
 static void

@@ -54,10 +54,9 @@ void clv_overlay_free (ClvOverlay *overlay);
 /* Forgets the trails. */
 void clv_overlay_reset (ClvOverlay *overlay);
 
-/* Without the trails, which take about 16 bytes for each track that a list has
- * room for and each frame of their length. */
-ClvFootprint clv_overlay_footprint (
-    const ClvFormat *format, int width, int height);
+/* Beyond the two frames, and without the trails, whose size follows that of the
+ * lists. */
+ClvFootprint clv_overlay_footprint (int width, int height);
 
 /* @in and @out have one format and size, and do not overlap. Pixels that
  * nothing is drawn on are copied exactly, and so is alpha. */
