@@ -260,8 +260,8 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
   g_return_val_if_fail (in->format->sample_size == 1, FALSE);
 
   gboolean colored = input->flow && params->flow == CLV_OVERLAY_FLOW_COLOR;
-  gboolean inked =
-      input->keypoints || input->tracks || (input->flow && !colored);
+  gboolean inked = input->keypoints || input->tracks ||
+      (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS);
   Field field = colored ? place_field (params, input, in) : (Field){ 0 };
   Layout layout = describe (params, in);
   int columns = clv_subsampled (in->width, layout.shift.s[0]);

@@ -10,6 +10,7 @@ typedef enum
 {
   CLV_OVERLAY_FLOW_COLOR,
   CLV_OVERLAY_FLOW_ARROWS,
+  CLV_OVERLAY_FLOW_NONE,
 } ClvOverlayFlow;
 
 /* None of these is compiled in. */

@@ -16,6 +16,7 @@ plugin_sources = files(
   # resize
 
   # bilateral
+  'gstclbilateral.c',
 
   # fast
 
@@ -24,6 +25,7 @@ plugin_sources = files(
   # tvl1
 
   # overlay
+  'gstcloverlay.c',
 )
 
 plugin_lib = shared_module('gstclvision', plugin_sources, clv_error_source,

@@ -13,6 +13,7 @@ plugin_init (GstPlugin *plugin)
     /* resize */
 
     /* bilateral */
+    { "clbilateral", gst_cl_bilateral_get_type () },
 
     /* fast */
 
@@ -21,6 +22,7 @@ plugin_init (GstPlugin *plugin)
     /* tvl1 */
 
     /* overlay */
+    { "cloverlay", gst_cl_overlay_get_type () },
 
     { "clkeypointenc", gst_cl_keypoint_enc_get_type () },
     { "clflowenc", gst_cl_flow_enc_get_type () },

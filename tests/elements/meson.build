@@ -3,6 +3,7 @@ element_tests = [
   # resize
 
   # bilateral
+  ['bilateral.c', '../reference/bilateral.c'],
 
   # fast
 
