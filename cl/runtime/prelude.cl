@@ -75,7 +75,7 @@ reflect101 (int i, int size)
 
   int period = 2 * size - 2;
 
-  i = (i < 0 ? -i : i) % period;
+  i = (int) abs (i) % period;
   return i < size ? i : period - i;
 }
 
