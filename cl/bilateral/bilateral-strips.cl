@@ -23,10 +23,10 @@ load_pixel (IN_PLANE (src), IN_PLANE (src2), int column, int y, float scale)
 
 __kernel void
 bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
-    int width, int height, int step, int spare, int rows, Window window)
+    int width, int height, int step, int spare, int rows, float2 across,
+    float2 down, Window window)
 {
   int x = get_global_id (0), top = get_global_id (1) * STRIP;
-  float2 across = fold_period (width), down = fold_period (height);
   float scale = sample_scale (window), y = top;
   Mean means[STRIP];
 

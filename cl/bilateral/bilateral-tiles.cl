@@ -51,10 +51,8 @@ load_words (__global const uchar *p, int step)
 /* Unpacks columns @from to @to of row @y, the first of them to @out. */
 INLINE void
 unpack_row (float *out, IN_PLANE (src), IN_PLANE (src2), int y, int from,
-    int to, int width, int step, float scale)
+    int to, int width, float2 period, int step, float scale)
 {
-  float2 period = fold_period (width);
-
   for (int x = from; x < to;) {
     /* A vector reads up to the ninth pixel's sample. */
     for (; x >= 0 && x < to && x + 8 < width; x += 8) {
@@ -143,7 +141,8 @@ store_rgb (__global uchar *out, __global const uchar *in, int8 words, int spare)
 
 __kernel void
 bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
-    int width, int height, int step, int spare, int rows, Window window)
+    int width, int height, int step, int spare, int rows, float2 across,
+    float2 down, Window window)
 {
   int left = get_global_id (0) * TILE_WIDTH, top = get_global_id (1) * rows;
   int count = min (width - left, TILE_WIDTH), radius = window.radius;
@@ -154,11 +153,11 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
 
   rows = min (rows, height - top);
   for (int i = 0; i < rows + 2 * radius; i++) {
-    int y = fold (top - radius + i, fold_period (height));
+    int y = fold (top - radius + i, down);
     int end = left + ((count + 8 * VECTORS - 1) & -8 * VECTORS) + radius;
 
     unpack_row (tile + i * ROW_PITCH + MARGIN - border, PLANE (src),
-        PLANE (src2), y, left - border, end, width, step,
+        PLANE (src2), y, left - border, end, width, across, step,
         sample_scale (window));
   }
 

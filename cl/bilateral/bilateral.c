@@ -18,9 +18,9 @@
 
 /* Rows in a CPU tile, those above and below its band included. */
 #define TILE_HEIGHT 40
-/* Rows times taps in a band. It keeps a work-item within the 65535 loop
- * iterations that llvmpipe allows. */
-#define MAX_BAND_WORK 4096
+/* Rows in a band times the area of the window. It keeps a work-item within the
+ * 65535 loop iterations that llvmpipe allows. */
+#define MAX_BAND_WORK 6000
 
 struct _ClvBilateral
 {
@@ -48,7 +48,6 @@ typedef struct
 {
   cl_ulong extents;
   cl_int radius;
-  cl_int taps;
   cl_float color_scale;
   cl_float space_scale;
 } Window;
@@ -88,11 +87,10 @@ make_window (const ClvBilateralParams *params, int radius)
     .space_scale = gaussian_scale (params->sigma_space),
   };
 
-  for (int i = -radius; i <= radius; i++) {
+  for (int i = 0; i <= radius; i++) {
     int extent = (int) sqrt (radius * radius - i * i);
 
-    window.extents |= (cl_ulong) extent << 4 * ABS (i);
-    window.taps += 2 * extent + 1;
+    window.extents |= (cl_ulong) extent << 4 * i;
   }
   return window;
 }
@@ -152,7 +150,7 @@ item_size (ClvVariant variant, int channels)
   static const int sizes[CLV_N_VARIANTS][MAX_CHANNELS] = {
     [CLV_VARIANT_CPU] = { 128, 64, 64 },
     [CLV_VARIANT_GPU] = { 8, 4, 4 },
-    [CLV_VARIANT_MALI] = { 3, 1, 1 },
+    [CLV_VARIANT_MALI] = { 4, 2, 1 },
   };
 
   return sizes[variant][channels - 1];
@@ -184,23 +182,35 @@ get_kernel (ClvBilateral *bilateral, int channels)
   return *kernel;
 }
 
+/* For fold() in bilateral.cl. */
+static cl_float2
+fold_period (int size)
+{
+  float period = MAX (2 * size - 2, 1);
+
+  return (cl_float2){ { period, 1 / period } };
+}
+
 static void
 filter (ClvBilateral *bilateral, Window window, Image in, Image out)
 {
   ClvVariant variant = bilateral->queue->variant;
   /* The output's, as a field may have no chroma rows to write. */
   int width = out.planes[0].width, height = out.planes[0].height;
+  cl_float2 across = fold_period (width), down = fold_period (height);
   int columns = 1, rows = item_size (variant, in.channels);
 
   if (variant == CLV_VARIANT_CPU) {
+    int side = 2 * window.radius + 1;
+
     columns = rows;
-    rows = MIN (TILE_HEIGHT - 2 * window.radius, MAX_BAND_WORK / window.taps);
+    rows = MIN (TILE_HEIGHT - 2 * window.radius, MAX_BAND_WORK / (side * side));
   }
   clv_launch (get_kernel (bilateral, in.channels), clv_div_up (width, columns),
       clv_div_up (height, rows), CLV_IN (&in.planes[0]), CLV_IN (&in.planes[1]),
       CLV_OUT (&out.planes[0]), CLV_OUT (&out.planes[1]), CLV_INT (width),
       CLV_INT (height), CLV_INT (in.step), CLV_INT (in.spare), CLV_INT (rows),
-      CLV_VALUE (window));
+      CLV_VALUE (across), CLV_VALUE (down), CLV_VALUE (window));
 }
 
 gboolean

@@ -8,7 +8,6 @@ typedef struct
    * reaches along the other axis there. */
   ulong extents;
   int radius;
-  int taps;
   /* A tap weighs 2^-((color_scale * colour distance)² + space_scale * r²). */
   float color_scale;
   float space_scale;
@@ -29,14 +28,6 @@ fold (float i, float2 period)
   float turns = (i * period.y + rounder) - rounder;
 
   return (int) fabs (i - turns * period.x);
-}
-
-INLINE float2
-fold_period (int size)
-{
-  float period = max (2 * size - 2, 1);
-
-  return (float2) (period, 1 / period);
 }
 
 /* power() is 2^((x - LOG_ONE) / LOG_UNIT), times a constant. */
