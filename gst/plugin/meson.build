@@ -19,6 +19,8 @@ plugin_sources = files(
   'gstclbilateral.c',
 
   # fast
+  'gstclfast.c',
+  'gstclfastregion.c',
 
   # lk
 

@@ -16,6 +16,7 @@ plugin_init (GstPlugin *plugin)
     { "clbilateral", gst_cl_bilateral_get_type () },
 
     /* fast */
+    { "clfast", gst_cl_fast_get_type () },
 
     /* lk */
 

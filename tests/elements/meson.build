@@ -6,6 +6,7 @@ element_tests = [
   ['bilateral.c', '../reference/bilateral.c'],
 
   # fast
+  ['fast.c', '../reference/fast.c'],
 
   # lk
 

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: MIT */
+#include "gstclfastregion.h"
+
+#include "gstclvlayout.h"
+
+static gboolean
+read_rectangle (const GValue *value, ClvRectangle *rectangle)
+{
+  gint numbers[4];
+
+  if (!GST_VALUE_HOLDS_ARRAY (value) || gst_value_array_get_size (value) != 4)
+    return FALSE;
+  for (guint i = 0; i < 4; i++) {
+    const GValue *number = gst_value_array_get_value (value, i);
+
+    if (!G_VALUE_HOLDS_INT (number))
+      return FALSE;
+    numbers[i] = g_value_get_int (number);
+  }
+  *rectangle = (ClvRectangle){ numbers[0], numbers[1], numbers[2], numbers[3] };
+  return rectangle->width >= 0 && rectangle->height >= 0;
+}
+
+gboolean
+gst_cl_fast_region_read_exclude (
+    ClvRegion *region, const GValue *array, GError **error)
+{
+  guint count = gst_value_array_get_size (array);
+  g_autofree ClvRectangle *rectangles = g_new (ClvRectangle, count);
+
+  for (guint i = 0; i < count; i++) {
+    if (!read_rectangle (
+            gst_value_array_get_value (array, i), &rectangles[i])) {
+      g_set_error (error, CLV_ERROR, CLV_ERROR_SETTINGS,
+          "Entry %u is not a rectangle. Write <<x,y,width,height>,...> with "
+          "integers, and no negative width or height.",
+          i + 1);
+      return FALSE;
+    }
+  }
+  if (count > 0)
+    region->exclude = g_bytes_new (rectangles, count * sizeof *rectangles);
+  return TRUE;
+}
+
+void
+gst_cl_fast_region_write_exclude (const ClvRegion *region, GValue *array)
+{
+  gsize size = 0;
+  const ClvRectangle *r =
+      region->exclude ? g_bytes_get_data (region->exclude, &size) : NULL;
+
+  for (gsize i = 0; i < size / sizeof *r; i++) {
+    const gint numbers[] = { r[i].x, r[i].y, r[i].width, r[i].height };
+    GValue rectangle = G_VALUE_INIT, number = G_VALUE_INIT;
+
+    g_value_init (&rectangle, GST_TYPE_ARRAY);
+    g_value_init (&number, G_TYPE_INT);
+    for (guint j = 0; j < G_N_ELEMENTS (numbers); j++) {
+      g_value_set_int (&number, numbers[j]);
+      gst_value_array_append_value (&rectangle, &number);
+    }
+    gst_value_array_append_and_take_value (array, &rectangle);
+  }
+}
+
+static gboolean
+read_mask_info (GstSample *sample, GstVideoInfo *info, GError **error)
+{
+  GstCaps *caps = gst_sample_get_caps (sample);
+
+  if (caps && gst_caps_is_fixed (caps) &&
+      gst_video_info_from_caps (info, caps) &&
+      info->finfo->format == GST_VIDEO_FORMAT_GRAY8 &&
+      MIN (info->width, info->height) > 0 &&
+      MAX (info->width, info->height) <= CLV_MAX_SIDE)
+    return TRUE;
+
+  g_autofree gchar *text = gst_caps_to_string (caps);
+
+  g_set_error (error, CLV_ERROR, CLV_ERROR_SETTINGS,
+      "A mask needs GRAY8 video caps with the frame's size, but has %s.", text);
+  return FALSE;
+}
+
+gboolean
+gst_cl_fast_region_read_mask (
+    ClvRegion *region, GstSample *sample, GError **error)
+{
+  GstVideoInfo info;
+  GstClvLayout layout;
+
+  if (!sample)
+    return TRUE;
+  if (!read_mask_info (sample, &info, error))
+    return FALSE;
+
+  GstBuffer *buffer = gst_sample_get_buffer (sample);
+
+  if (!buffer) {
+    g_set_error_literal (
+        error, CLV_ERROR, CLV_ERROR_SETTINGS, "The sample has no buffer.");
+    return FALSE;
+  }
+  if (!gst_clv_layout_parse (&layout, buffer, &info, error))
+    return FALSE;
+
+  gsize size = (gsize) info.width * info.height;
+  g_autofree guint8 *pixels = g_malloc (size);
+
+  info.stride[0] = info.width;
+  if (!gst_clv_layout_copy (&layout, buffer, 1, &info, pixels, error))
+    return FALSE;
+
+  region->mask = g_bytes_new_take (g_steal_pointer (&pixels), size);
+  region->mask_width = info.width;
+  region->mask_height = info.height;
+  return TRUE;
+}
