@@ -336,6 +336,11 @@ survey_band (__local Band *band, __global const uint *corners,
   uint left = cap - total.y - MIN (before.x, cap - total.y);
   uint start = before.y + MIN (before.x, cap - total.y), slot = before.z;
 
+  if (get_global_id (0) == 0) {
+    list->total = total.x + total.y;
+    list->count = MIN (total.x + total.y, cap);
+    list->reserved[0] = list->reserved[1] = 0;
+  }
   for (int bin = range.x; bin < range.y; bin++) {
     uint room = MIN (competing[bin], left);
 
@@ -347,11 +352,6 @@ survey_band (__local Band *band, __global const uint *corners,
   for (int i = range.x; i < range.y; i++) {
     for (uint bits = words[i]; bits; bits &= bits - 1)
       band->offsets[slot++] = i * WORD_BITS + lowest_bit (bits);
-  }
-  if (get_global_id (0) == 0) {
-    list->total = total.x + total.y;
-    list->count = MIN (total.x + total.y, cap);
-    list->reserved[0] = list->reserved[1] = 0;
   }
   return total.z;
 }

@@ -22,16 +22,16 @@ typedef struct
 typedef struct
 {
   int score_x, score_y;
-  /* The kernels that take a group for each band or four bins, and each cell. */
-  int band, cell;
+  /* The kernels that take a group for each band, cell, and four bins. */
+  int band, cell, bins;
 } Groups;
 
 /* A CPU walks a cell in many pieces, since llvmpipe ends a work-item's loops
  * after 65535 turns. */
 static const Groups variant_groups[CLV_N_VARIANTS] = {
-  [CLV_VARIANT_CPU] = { 1, 16, 1, 64 },
-  [CLV_VARIANT_GPU] = { 32, 8, 256, 256 },
-  [CLV_VARIANT_MALI] = { 16, 8, 64, 64 },
+  [CLV_VARIANT_CPU] = { 1, 16, 1, 64, 1 },
+  [CLV_VARIANT_GPU] = { 32, 8, 256, 256, 64 },
+  [CLV_VARIANT_MALI] = { 16, 8, 64, 64, 64 },
 };
 
 struct _ClvFast
@@ -142,7 +142,7 @@ build (ClvFast *fast)
   fast->collect = clv_program_kernel (program, "fast_collect", groups->band, 1);
   fast->reserve = clv_program_kernel (program, "fast_reserve", groups->cell, 1);
   fast->accumulate =
-      clv_program_kernel (program, "fast_accumulate", groups->band, 1);
+      clv_program_kernel (program, "fast_accumulate", groups->bins, 1);
   fast->place = clv_program_kernel (program, "fast_place", groups->band, 1);
 }
 

@@ -69,8 +69,7 @@ set_exclude (GstClFast *self, const GValue *value)
 static void
 set_mask (GstClFast *self, GstSample *sample)
 {
-  /* Released after the lock, as that can run the application's code. */
-  g_autoptr (GstSample) old = NULL;
+  GstSample *old = NULL;
   ClvRegion parsed = { 0 };
   GError *error = NULL;
 
@@ -87,6 +86,9 @@ set_mask (GstClFast *self, GstSample *sample)
     self->mask = sample ? gst_sample_ref (sample) : NULL;
   }
   GST_OBJECT_UNLOCK (self);
+
+  /* Outside the lock, as this can run the application's code. */
+  g_clear_pointer (&old, gst_sample_unref);
 }
 
 static void

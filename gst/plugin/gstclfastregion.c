@@ -26,20 +26,23 @@ gst_cl_fast_region_read_exclude (
     ClvRegion *region, const GValue *array, GError **error)
 {
   guint count = gst_value_array_get_size (array);
-  g_autofree ClvRectangle *rectangles = g_new (ClvRectangle, count);
+  g_autoptr (GByteArray) rectangles = g_byte_array_new ();
 
   for (guint i = 0; i < count; i++) {
-    if (!read_rectangle (
-            gst_value_array_get_value (array, i), &rectangles[i])) {
+    ClvRectangle rectangle;
+
+    if (!read_rectangle (gst_value_array_get_value (array, i), &rectangle)) {
       g_set_error (error, CLV_ERROR, CLV_ERROR_SETTINGS,
           "Entry %u is not a rectangle. Write <<x,y,width,height>,...> with "
           "integers, and no negative width or height.",
           i + 1);
       return FALSE;
     }
+    g_byte_array_append (rectangles, (guint8 *) &rectangle, sizeof rectangle);
   }
   if (count > 0)
-    region->exclude = g_bytes_new (rectangles, count * sizeof *rectangles);
+    region->exclude =
+        g_byte_array_free_to_bytes (g_steal_pointer (&rectangles));
   return TRUE;
 }
 

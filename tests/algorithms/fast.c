@@ -15,7 +15,7 @@ detect (ClvQueue *queue, ClvFast *fast, const ClvFastParams *params,
 {
   int capacity = clv_fast_capacity (params, frame->width, frame->height);
   gsize size = clv_list_size (capacity + GUARD_RECORDS, sizeof (ClvKeypoint));
-  g_autofree guint8 *guard = memset (g_malloc (size), GUARD_BYTE, size);
+  guint8 *guard = memset (g_malloc (size), GUARD_BYTE, size);
   g_autoptr (GError) error = NULL;
   ClvArray array = { 0 };
 
@@ -29,6 +29,7 @@ detect (ClvQueue *queue, ClvFast *fast, const ClvFastParams *params,
   clv_array_clear (queue, &array);
   g_assert_cmpuint (list->count, <=, capacity);
   g_assert_cmpmem ((guint8 *) list + used, size - used, guard, size - used);
+  g_free (guard);
   return list;
 }
 
@@ -134,7 +135,7 @@ test_random (ClvQueue *queue)
   g_autoptr (ClvFast) fast = clv_fast_new (queue);
   guint found = 0;
 
-  for (int i = 0; i < (test_quick () ? 2 : 100); i++) {
+  for (int i = 0; i < (test_quick () ? 1 : 100); i++) {
     int width = test_random_int (7, test_quick () ? 60 : 300);
     int height = test_random_int (7, test_quick () ? 20 : 120);
 
@@ -160,7 +161,8 @@ test_bands_and_cells (ClvQueue *queue)
 {
   g_autoptr (ClvFast) fast = clv_fast_new (queue);
   g_autoptr (Picture) picture = picture_new_random ("GRAY8", 40, 140);
-  ClvFastParams params = { 40, FALSE, 200, 3, 1 };
+  g_autoptr (GBytes) mask = random_mask (40, 140);
+  ClvFastParams params = { 40, FALSE, 200, 3, 1, { NULL, mask, 40, 140 } };
 
   g_assert_cmpuint (check (queue, fast, &params, picture, 1), >, 200);
 }

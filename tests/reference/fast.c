@@ -62,7 +62,7 @@ static GArray *
 find_corners (const Picture *picture, const ClvFastParams *params)
 {
   int width = picture->frame.width, height = picture->frame.height;
-  g_autofree guint8 *scores = g_malloc0 ((gsize) width * height);
+  guint8 *scores = g_malloc0 ((gsize) width * height);
   GArray *corners = g_array_new (FALSE, FALSE, sizeof (ClvKeypoint));
 
   for (int y = 3; y < height - 3; y++) {
@@ -82,6 +82,7 @@ find_corners (const Picture *picture, const ClvFastParams *params)
         g_array_append_val (corners, corner);
     }
   }
+  g_free (scores);
   return corners;
 }
 
@@ -100,8 +101,8 @@ reference_fast (
   GArray *list = g_array_new (FALSE, FALSE, sizeof (ClvKeypoint));
   int cap = params->max_keypoints ? params->max_keypoints : 1000000;
   int n_cells = params->grid_columns * params->grid_rows, left = cap;
-  g_autofree int *in_cell = g_new0 (int, n_cells);
-  g_autofree gboolean *in_share = g_new0 (gboolean, corners->len);
+  int *in_cell = g_new0 (int, n_cells);
+  gboolean *in_share = g_new0 (gboolean, corners->len);
 
   /* The sort is stable, so ties stay in raster order. */
   g_array_sort (corners, compare_scores);
@@ -120,5 +121,7 @@ reference_fast (
       g_array_append_val (list, g_array_index (corners, ClvKeypoint, i));
   }
   *total = corners->len;
+  g_free (in_cell);
+  g_free (in_share);
   return list;
 }
