@@ -292,21 +292,14 @@ append_layer (GArray *words, const Shape *shape)
   return layer;
 }
 
-/* The layers come first, and the tables start on a block. */
-#define HEADER_WORDS (2 * CLV_RESIZE_BLOCK)
-G_STATIC_ASSERT (
-    CLV_MAX_PLANES * sizeof (ClvResizeLayer) <= HEADER_WORDS * sizeof (cl_int));
-
 static void
 pass_init (
     ClvResizePass *pass, ClvQueue *queue, const Shape *shapes, int n_layers)
 {
   g_autoptr (GArray) words = g_array_new (FALSE, TRUE, sizeof (cl_int));
 
-  g_array_set_size (words, HEADER_WORDS);
   for (int i = 0; i < n_layers; i++)
     pass->layers[i] = append_layer (words, &shapes[i]);
-  memcpy (words->data, pass->layers, sizeof pass->layers);
   clv_array_upload (
       queue, &pass->tables, words->data, words->len * sizeof (cl_int));
 }
@@ -373,7 +366,7 @@ clv_resize_plan_footprint (const ClvResizeJob *job)
   ClvFootprint footprint = { 0 };
 
   for (int pass = 0; pass < route.n_passes; pass++) {
-    guint64 words = HEADER_WORDS;
+    guint64 words = 0;
 
     for (int i = 0; i < route.n_layers; i++) {
       const Line *x = &route.shapes[pass][i].x, *y = &route.shapes[pass][i].y;

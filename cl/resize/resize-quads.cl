@@ -24,7 +24,7 @@ is_aligned (int offset, int stride, int size)
 /* Whether each tap of a quad is one aligned vector: in four-channel pixels, and
  * where the width does not change. */
 INLINE bool
-taps_are_words (Input in, LayerPtr layer, int4 first)
+taps_are_words (Input in, const Layer *layer, int4 first)
 {
   return (layer->x_taps == 1 ||
              (layer->period == 4 && layer->steps.x == 4 &&
@@ -33,73 +33,139 @@ taps_are_words (Input in, LayerPtr layer, int4 first)
       all (first == (first.x & ~3) + (int4) (0, 1, 2, 3));
 }
 
+/* Offsets are unsigned, so that an address takes one 64-bit addition. */
+#define AT(type, in, offset) (*(__global const type *) ((in).data + (offset)))
+
 INLINE float4
 load_quad (Input in, int y, int4 x, bool words, bool floats)
 {
-  __global const uchar *row = in.data + (in.offset + in.stride * y);
-  __global const float *f = (__global const float *) row;
-  __global const Sample *s = (__global const Sample *) row;
+  uint4 at =
+      as_uint4 (in.offset + in.stride * y + x * (floats ? 4 : SAMPLE_SIZE));
 
   if (floats)
-    return words ? *(__global const float4 *) (f + x.x)
-                 : (float4) (f[x.x], f[x.y], f[x.z], f[x.w]);
-  return words ? convert_float4 (*(__global const Sample4 *) (s + x.x))
-               : (float4) (s[x.x], s[x.y], s[x.z], s[x.w]);
+    return words ? AT (float4, in, at.x)
+                 : (float4) (AT (float, in, at.x), AT (float, in, at.y),
+                       AT (float, in, at.z), AT (float, in, at.w));
+  return words ? convert_float4 (AT (Sample4, in, at.x))
+               : (float4) (AT (Sample, in, at.x), AT (Sample, in, at.y),
+                     AT (Sample, in, at.z), AT (Sample, in, at.w));
 }
 
 /* Thousands of 16-bit terms would round off more than one level, so there the
- * sum carries what it has @lost (Kahan). */
-INLINE void
-accumulate (float4 *sum, float4 *lost, float4 weights, float4 values)
-{
+ * sum carries what it has @lost (Kahan). For floats and vectors alike. */
 #if SAMPLE_SIZE == 1
-  *sum += weights * values;
+#define ACCUMULATE(type, sum, lost, term) (sum += (term))
 #else
-  float4 term = weights * values + *lost, total = *sum + term;
-
-  *lost = term - (total - *sum);
-  *sum = total;
+#define ACCUMULATE(type, sum, lost, term) \
+  do { \
+    type whole = (term) + lost, total = sum + whole; \
+    lost = whole - (total - sum); \
+    sum = total; \
+  } while (0)
 #endif
-}
 
 INLINE float4
-filter_any (
-    Input in, LayerPtr layer, Entry column, Entry row, bool words, bool floats)
+filter_together (Input in, const Layer *layer, Entry column, Entry row,
+    bool words, bool floats)
 {
   int4 x = *(__global const int4 *) column;
   float4 sum = 0, lost = 0;
 
   for (int i = 0; i < layer->x_taps; i++) {
-    float4 weights = WEIGHTS (float4, column, i);
-
     for (int j = 0; j < layer->y_taps; j++)
-      accumulate (&sum, &lost, weights * WEIGHTS (float, row, j),
-          load_quad (in, *row + j, x, words, floats));
+      ACCUMULATE (float4, sum, lost,
+          WEIGHTS (float4, column, i) * WEIGHTS (float, row, j) *
+              load_quad (in, *row + j, x, words, floats));
     x = min (x + layer->steps.xyxy, layer->last);
   }
   return sum;
 }
 
-/* Linear, and area down to half size, without the loops. */
+#ifdef VARIANT_MALI
+/* Four addresses at once take more registers than a Mali has at full occupancy,
+ * so there the samples take turns. */
 INLINE float4
-filter_2x2 (Input in, LayerPtr layer, Entry column, Entry row, bool words)
+filter_in_turn (
+    Input in, const Layer *layer, Entry column, Entry row, bool floats)
+{
+  float4 quad = 0;
+
+#pragma nounroll
+  for (int k = 0; k < 4; k++) {
+    float sum = 0, lost = 0;
+
+    for (int j = 0; j < layer->y_taps; j++) {
+      int x = column[k];
+      float weight = WEIGHTS (float, row, j);
+
+      for (int i = 0; i < layer->x_taps; i++) {
+        ACCUMULATE (float, sum, lost,
+            weight *WEIGHTS (float, column + k, i) *
+                load_quad (in, *row + j, x, false, floats).x);
+        x = min (x + (k & 1 ? layer->steps.y : layer->steps.x), layer->last);
+      }
+    }
+    quad = (float4) (quad.yzw, sum);
+  }
+  return quad;
+}
+#endif
+
+INLINE float4
+filter_any (Input in, const Layer *layer, Entry column, Entry row, bool words,
+    bool floats)
+{
+#ifdef VARIANT_MALI
+  if (!words || SAMPLE_SIZE == 2)
+    return filter_in_turn (in, layer, column, row, floats);
+#endif
+  return filter_together (in, layer, column, row, words, floats);
+}
+
+INLINE float4
+bilinear (
+    Input in, int y, int4 x0, int4 x1, float4 right, float lower, bool words)
+{
+  float4 left = mix (load_quad (in, y, x0, words, false),
+      load_quad (in, y + 1, x0, words, false), lower);
+
+  return mix (left,
+      mix (load_quad (in, y, x1, words, false),
+          load_quad (in, y + 1, x1, words, false), lower),
+      right);
+}
+
+/* Linear, and area down to half size, without the loops over taps. */
+INLINE float4
+filter_2x2 (Input in, const Layer *layer, Entry column, Entry row, bool words)
 {
   int4 x = *(__global const int4 *) column;
+  float4 right = WEIGHTS (float4, column, 1);
   float lower = WEIGHTS (float, row, 1);
-  float4 left = mix (load_quad (in, *row, x, words, false),
-      load_quad (in, *row + 1, x, words, false), lower);
+  int y = *row;
 
-  x = min (x + layer->steps.xyxy, layer->last);
-  return mix (left,
-      mix (load_quad (in, *row, x, words, false),
-          load_quad (in, *row + 1, x, words, false), lower),
-      WEIGHTS (float4, column, 1));
+#ifdef VARIANT_MALI
+  if (!words) {
+    /* Each result takes the place of its weight. */
+#pragma nounroll
+    for (int k = 0; k < 4; k++, x = x.yzwx) {
+      int next =
+          min (x.x + (k & 1 ? layer->steps.y : layer->steps.x), layer->last);
+
+      right = (float4) (right.yzw,
+          bilinear (in, y, x.x, next, right.x, lower, false).x);
+    }
+    return right;
+  }
+#endif
+  return bilinear (
+      in, y, x, min (x + layer->steps.xyxy, layer->last), right, lower, words);
 }
 
 /* Whole-number ratios: the quad's input is box_x words in each of box_y rows,
  * from sample @x of row @y, and has no weights. */
 INLINE float4
-filter_box (Input in, LayerPtr layer, int x, int y)
+filter_box (Input in, const Layer *layer, int x, int y)
 {
   int n = layer->box_x, period = layer->period;
   float4 sum = 0;
@@ -158,7 +224,7 @@ quantise (float4 value, int shift)
 }
 
 INLINE float4
-add_border (float4 value, LayerPtr layer, uint pixel, int x, bool whole)
+add_border (float4 value, const Layer *layer, uint pixel, int x, bool whole)
 {
   int4 xs = x + (int4) (0, 1, 2, 3);
   int period = layer->period;
@@ -172,8 +238,8 @@ add_border (float4 value, LayerPtr layer, uint pixel, int x, bool whole)
 
 /* @whole says that all of the quad is picture. */
 INLINE float4
-filter_quad (
-    Input in, Entry tables, LayerPtr layer, int x, int y, bool whole, int flags)
+filter_quad (Input in, Entry tables, const Layer *layer, int x, int y,
+    bool whole, int flags)
 {
   int box_start = (x - layer->left) * layer->box_x;
 
@@ -192,22 +258,15 @@ filter_quad (
                : filter_2x2 (in, layer, column, row, false);
 }
 
-/* The layers lie one below the other in the range, up to their @ends. */
-__kernel void
-resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
-    OUT_PLANE (dst1), OUT_PLANE (dst2), __global const int *restrict tables,
-    int4 ends, uint4 borders, int shift, int flags)
+INLINE void
+make_quad (Input in, OUT_PLANE (dst), Entry tables, const Layer *layer, int y,
+    uint border, int shift, int flags)
 {
-  int x = 4 * get_global_id (0), item = get_global_id (1);
-  int index = (item >= ends.s0) + (item >= ends.s1);
-  int y = item - (index == 0 ? 0 : index == 1 ? ends.s0 : ends.s1);
-  LayerPtr layer = (LayerPtr) tables + index;
+  int x = 4 * get_global_id (0);
 
-  if (item >= ends.s2 || x >= layer->width)
+  if (x >= layer->width || y >= layer->height)
     return;
 
-  Input in = { PICK (index, src, ), PICK (index, src, _offset),
-    PICK (index, src, _stride) };
   bool outside = y < layer->top || y >= layer->bottom;
   bool whole = !outside && x >= layer->left && x + 4 <= layer->right;
   float4 value = 0;
@@ -215,11 +274,7 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
   if (!outside)
     value = filter_quad (in, tables, layer, x, y, whole, flags);
   if (!whole)
-    value = add_border (value, layer, PICK (index, borders.s, ), x, outside);
-
-  __global uchar *dst = PICK (index, dst, );
-  int dst_offset = PICK (index, dst, _offset);
-  int dst_stride = PICK (index, dst, _stride);
+    value = add_border (value, layer, border, x, outside);
 
   if (flags & TO_FLOATS)
     ROW (float4, dst, y)[x / 4] = value;
@@ -229,22 +284,59 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
         is_aligned (dst_offset, dst_stride, sizeof (Sample4)));
 }
 
-#else
-
-INLINE float4
-filter_component (Input in, Entry tables, int index, int x, int y, bool floats)
+/* The layers lie one below the other in the range, up to their @ends. A copy of
+ * the code for each leaves its layer in the GPU's uniform storage, which costs
+ * neither loads nor registers. */
+__kernel void
+resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
+    OUT_PLANE (dst1), OUT_PLANE (dst2), __global const int *restrict tables,
+    Layer layer0, Layer layer1, Layer layer2, int4 ends, uint4 borders,
+    int shift, int flags)
 {
-  LayerPtr layer = (LayerPtr) tables + index;
+  int y = get_global_id (1);
 
-  return filter_any (in, layer,
-      table_entry (tables + layer->columns, layer->x_taps, x),
-      table_entry (tables + layer->rows, layer->y_taps, y), false, floats);
+  if (y < ends.s0)
+    make_quad ((Input){ PLANE (src0) }, PLANE (dst0), tables, &layer0, y,
+        borders.s0, shift, flags);
+  else if (y < ends.s1)
+    make_quad ((Input){ PLANE (src1) }, PLANE (dst1), tables, &layer1,
+        y - ends.s0, borders.s1, shift, flags);
+  else if (SAMPLE_SIZE == 1) /* No 16-bit format has three planes. */
+    make_quad ((Input){ PLANE (src2) }, PLANE (dst2), tables, &layer2,
+        y - ends.s1, borders.s2, shift, flags);
 }
 
-INLINE uint4
-rgb_byte (float4 shares, float4 luma, float4 u, float4 v)
+#else
+
+/* Components wait for each other as pairs of 16-bit fixed-point numbers, in
+ * half the registers. There is room for Lanczos to overshoot both ways. */
+#define FIXED_ONE 64.0f
+#define FIXED_ZERO (256 * FIXED_ONE)
+
+INLINE uint2
+filter_component (
+    Input in, Entry tables, const Layer *layer, int x, int y, bool floats)
 {
-  return convert_uint4 (clamp (RGB_BYTE (shares, luma, u, v), 0.0f, 255.0f));
+  Entry column = table_entry (tables + layer->columns, layer->x_taps, x);
+  Entry row = table_entry (tables + layer->rows, layer->y_taps, y);
+  float4 value = floats || layer->x_taps != 2 || layer->y_taps != 2
+      ? filter_any (in, layer, column, row, false, floats)
+      : filter_2x2 (in, layer, column, row, false);
+  uint4 fixed = convert_uint4 (value * FIXED_ONE + (FIXED_ZERO + 0.5f));
+
+  return fixed.even + (fixed.odd << 16);
+}
+
+INLINE uint
+rgb_pixel (float16 matrix, ushort luma, ushort u, ushort v)
+{
+  float3 yuv = ((float3) (luma, u, v) - FIXED_ZERO) * (1 / FIXED_ONE);
+
+  return as_uint (convert_uchar4_sat (
+      (float4) (RGB_BYTE (matrix.s0123, yuv.x, yuv.y, yuv.z),
+          RGB_BYTE (matrix.s4567, yuv.x, yuv.y, yuv.z),
+          RGB_BYTE (matrix.s89ab, yuv.x, yuv.y, yuv.z),
+          RGB_BYTE (matrix.scdef, yuv.x, yuv.y, yuv.z))));
 }
 
 /* Stores the first @count of four pixels, each in the low bytes of a lane. */
@@ -264,30 +356,31 @@ store_pixels (
 /* Four pixels a work-item. */
 __kernel void
 resize_to_rgb (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2),
-    OUT_PLANE (dst), __global const int *restrict tables, float16 matrix,
-    uint border, int pixel_size, int flags)
+    OUT_PLANE (dst), __global const int *restrict tables, Layer layer0,
+    Layer layer1, Layer layer2, float16 matrix, uint border, int pixel_size,
+    int flags)
 {
   int x = 4 * get_global_id (0), y = get_global_id (1);
-  LayerPtr layer = (LayerPtr) tables;
+  const Layer *layer = &layer0;
   uint4 pixels = border;
 
   if (x >= layer->width || y >= layer->height)
     return;
 
   if (y >= layer->top && y < layer->bottom) {
-    float4 luma =
-        filter_component ((Input){ PLANE (src0) }, tables, 0, x, y, flags);
-    float4 u =
-        filter_component ((Input){ PLANE (src1) }, tables, 1, x, y, flags);
-    float4 v =
-        filter_component ((Input){ PLANE (src2) }, tables, 2, x, y, flags);
+    uint2 luma = filter_component (
+        (Input){ PLANE (src0) }, tables, &layer0, x, y, flags);
+    uint2 u = filter_component (
+        (Input){ PLANE (src1) }, tables, &layer1, x, y, flags);
+    uint2 v = filter_component (
+        (Input){ PLANE (src2) }, tables, &layer2, x, y, flags);
     int4 xs = x + (int4) (0, 1, 2, 3);
 
     pixels = select (pixels,
-        rgb_byte (matrix.s0123, luma, u, v) |
-            rgb_byte (matrix.s4567, luma, u, v) << 8 |
-            rgb_byte (matrix.s89ab, luma, u, v) << 16 |
-            rgb_byte (matrix.scdef, luma, u, v) << 24,
+        (uint4) (rgb_pixel (matrix, luma.x, u.x, v.x),
+            rgb_pixel (matrix, luma.x >> 16, u.x >> 16, v.x >> 16),
+            rgb_pixel (matrix, luma.y, u.y, v.y),
+            rgb_pixel (matrix, luma.y >> 16, u.y >> 16, v.y >> 16)),
         xs >= layer->left & xs < layer->right);
   }
   store_pixels (ROW (uchar, dst, y) + x * pixel_size, pixels, pixel_size,

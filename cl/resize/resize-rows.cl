@@ -13,6 +13,12 @@
 #define load_samples(p) convert_float16 (convert_int16 (load_ushort16 (p)))
 #endif
 
+/* The one of three numbered parameters that goes with layer @index. */
+#define PICK(index, name, suffix) \
+  ((index) == 0          ? name##0##suffix \
+          : (index) == 1 ? name##1##suffix \
+                         : name##2##suffix)
+
 /* The rows of the input that make one row of the output. */
 typedef struct
 {
@@ -401,8 +407,9 @@ take_shortcut (__global uchar *row, Rows rows, Entry tables, const Layer *layer,
 /* The layers follow each other in the range, up to their @ends. */
 __kernel void
 resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
-    OUT_PLANE (dst1), OUT_PLANE (dst2), __global const int *tables, int4 ends,
-    uint4 borders, int shift, int chunk_size)
+    OUT_PLANE (dst1), OUT_PLANE (dst2), __global const int *tables,
+    Layer layer0, Layer layer1, Layer layer2, int4 ends, uint4 borders,
+    int shift, int chunk_size)
 {
   int item = get_global_id (0);
   int index = (item >= ends.s0) + (item >= ends.s1);
@@ -410,7 +417,7 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
   if (item >= ends.s2)
     return;
 
-  Layer layer = ((LayerPtr) tables)[index];
+  Layer layer = PICK (index, layer, );
   Chunk chunk = find_chunk (&layer,
       item -
           (index == 0          ? 0
@@ -466,10 +473,10 @@ store_pixels (__global uchar *out, uint8 pixels, int size, int count)
 
 __kernel void
 resize_to_rgb (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2),
-    OUT_PLANE (dst), __global const int *tables, float16 matrix, uint border,
-    int pixel_size, int chunk_size)
+    OUT_PLANE (dst), __global const int *tables, Layer layer0, Layer layer1,
+    Layer layer2, float16 matrix, uint border, int pixel_size, int chunk_size)
 {
-  Layer layer = *(LayerPtr) tables;
+  Layer layer = layer0;
   Chunk chunk = find_chunk (&layer, get_global_id (0), chunk_size);
 
   if (chunk.y >= layer.height)
@@ -482,7 +489,7 @@ resize_to_rgb (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2),
 
 #pragma nounroll
   for (int c = 0; c < 3 && count > 0; c++) {
-    layer = ((LayerPtr) tables)[c];
+    layer = PICK (c, layer, );
     filter_chunk (yuv[c],
         find_rows (PICK (c, src, ), PICK (c, src, _offset),
             PICK (c, src, _stride), tables, &layer, chunk.y),

@@ -192,22 +192,25 @@ launch_planes (ClvResize *resize, const ClvResizePlan *plan,
     const Launch *launch, cl_uint4 borders)
 {
   const ClvFormat *format = plan->job.in_format;
+  const ClvResizeLayer *layers = launch->pass->layers;
   const ClvPlane *in = launch->in, *out = launch->out;
   gboolean rows = plan->chunk > 0;
   cl_int4 ends = { { 0 } };
   int items = 0, width = 0;
 
   for (int i = 0; i < CLV_MAX_PLANES; i++) {
-    items += layer_items (plan, &launch->pass->layers[i]);
+    items += layer_items (plan, &layers[i]);
     ends.s[i] = items;
-    width = MAX (width, launch->pass->layers[i].width);
+    width = MAX (width, layers[i].width);
   }
   clv_launch (get_kernel (resize, rows,
                   format->sample_size == 1 ? TASK_BYTES : TASK_SHORTS),
       rows ? items : clv_div_up (width, 4), rows ? 1 : items, CLV_IN (&in[0]),
       CLV_IN (&in[1]), CLV_IN (&in[2]), CLV_OUT (&out[0]), CLV_OUT (&out[1]),
-      CLV_OUT (&out[2]), CLV_ARRAY (&launch->pass->tables), CLV_VALUE (ends),
-      CLV_VALUE (borders), CLV_INT (8 * format->sample_size - format->depth),
+      CLV_OUT (&out[2]), CLV_ARRAY (&launch->pass->tables),
+      CLV_VALUE (layers[0]), CLV_VALUE (layers[1]), CLV_VALUE (layers[2]),
+      CLV_VALUE (ends), CLV_VALUE (borders),
+      CLV_INT (8 * format->sample_size - format->depth),
       CLV_INT (rows ? plan->chunk : launch->flags));
 }
 
@@ -216,14 +219,15 @@ launch_to_rgb (ClvResize *resize, const ClvResizePlan *plan,
     const Launch *launch, cl_uint border, const ClvYuvMatrix *yuv)
 {
   cl_float16 matrix = rgb_matrix (yuv, plan->job.out_format);
-  const ClvResizeLayer *luma = &launch->pass->layers[0];
+  const ClvResizeLayer *layers = launch->pass->layers;
   const ClvPlane *in = launch->in;
   gboolean rows = plan->chunk > 0;
 
   clv_launch (get_kernel (resize, rows, TASK_CONVERT),
-      rows ? layer_items (plan, luma) : clv_div_up (luma->width, 4),
-      rows ? 1 : luma->height, CLV_IN (&in[0]), CLV_IN (&in[1]),
+      rows ? layer_items (plan, layers) : clv_div_up (layers->width, 4),
+      rows ? 1 : layers->height, CLV_IN (&in[0]), CLV_IN (&in[1]),
       CLV_IN (&in[2]), CLV_OUT (launch->out), CLV_ARRAY (&launch->pass->tables),
+      CLV_VALUE (layers[0]), CLV_VALUE (layers[1]), CLV_VALUE (layers[2]),
       CLV_VALUE (matrix), CLV_VALUE (border), CLV_INT (launch->out->pixel_size),
       CLV_INT (rows ? plan->chunk : launch->flags));
 }

@@ -15,8 +15,8 @@ typedef ushort4 Sample4;
 #define SAMPLE_BITS (8 * SAMPLE_SIZE)
 #define SAMPLE_MAX ((1 << SAMPLE_BITS) - 1)
 
-/* One plane of the output, or one of Y, U and V on its way to RGB. Three of
- * these start the tables. Horizontal measures count samples. */
+/* One plane of the output, or one of Y, U and V on its way to RGB. Horizontal
+ * measures count samples. */
 typedef struct
 {
   /* Where the table of each axis starts, and the weights in an entry. */
@@ -32,9 +32,7 @@ typedef struct
   int period;
   /* n if every pixel is the plain mean of its own n along the axis, else 0. */
   int box_x, box_y;
-} __attribute__ ((aligned (16))) Layer;
-
-typedef __global const Layer *LayerPtr;
+} Layer;
 
 /* An entry is the index of its first tap, then a weight for each tap. Its words
  * are BLOCK apart, so that those of neighbouring entries load as a vector. */
@@ -48,12 +46,6 @@ table_entry (Entry table, int taps, uint index)
 
 #define WEIGHTS(type, entry, tap) \
   (*(__global const type *) ((entry) + BLOCK * (1 + (tap))))
-
-/* The member of three planes' parameters that goes with layer @index. */
-#define PICK(index, name, member) \
-  ((index) == 0          ? name##0##member \
-          : (index) == 1 ? name##1##member \
-                         : name##2##member)
 
 /* Sample @x of a row that repeats the bytes of @pixel. */
 INLINE uint
