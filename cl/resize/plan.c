@@ -202,6 +202,9 @@ find_route (const ClvResizeJob *job)
 {
   Route route = { converts (job) ? 3 : job->in_format->n_planes, 1 };
 
+  /* The odd field of two rows has no chroma. */
+  if (!converts (job) && job->out_heights[1] == 0)
+    route.n_layers = 1;
   for (int i = 0; i < route.n_layers; i++) {
     route.shapes[0][i] = layer_shape (job, i);
     if (needs_two_passes (&route.shapes[0][i], job->variant))

@@ -14,6 +14,9 @@ plugin_sources = files(
   'plugin.c',
 
   # resize
+  'gstclresize.c',
+  'gstclvgeometry.c',
+  'gstclvscalecaps.c',
 
   # bilateral
   'gstclbilateral.c',

@@ -11,6 +11,7 @@ plugin_init (GstPlugin *plugin)
     GType type;
   } elements[] = {
     /* resize */
+    { "clresize", gst_cl_resize_get_type () },
 
     /* bilateral */
     { "clbilateral", gst_cl_bilateral_get_type () },

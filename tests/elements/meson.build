@@ -1,6 +1,8 @@
 # Each entry is a test program, then any other sources that it needs.
 element_tests = [
   # resize
+  ['resize.c', '../reference/resize.c'],
+  ['geometry.c', '../../gst/plugin/gstclvgeometry.c'],
 
   # bilateral
   ['bilateral.c', '../reference/bilateral.c'],

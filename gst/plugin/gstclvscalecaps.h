@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* The caps that clresize can turn others into. In both functions, @width and
+ * @height are its properties, and @direction is that of the pad with @caps. */
+#pragma once
+
+#include <gst/gst.h>
+
+GstCaps *gst_clv_scale_caps_transform (
+    const GstCaps *caps, GstPadDirection direction, gint width, gint height);
+
+/* Takes @othercaps. */
+GstCaps *gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
+    GstPadDirection direction, gint width, gint height);

@@ -1,0 +1,381 @@
+/* SPDX-License-Identifier: MIT */
+#include "harness.h"
+
+#include "tests/reference/resize.h"
+
+#include <gst/video/navigation.h>
+#include <stdlib.h>
+
+#define BLACK 0xff000000
+
+static const ClvYuvMatrix bt601 = { 0.299, 0.114, FALSE };
+
+static Picture *
+process (GstHarness *h, const Picture *in)
+{
+  g_autoptr (GstBuffer) buffer = harness_process (h, in);
+
+  return harness_picture (h, buffer);
+}
+
+static void
+assert_resized (GstHarness *h, const Picture *in, const char *format, int width,
+    int height, ClvResizeParams params)
+{
+  g_autoptr (Picture) out = process (h, in);
+  g_autoptr (Picture) expected = picture_new (format, width, height);
+
+  g_assert_cmpstr (out->frame.format->name, ==, format);
+  g_assert_cmpint (out->frame.width, ==, width);
+  g_assert_cmpint (out->frame.height, ==, height);
+  reference_resize (&params, in, expected);
+  g_assert_cmpint (picture_max_difference (out, expected), <=,
+      out->frame.format->depth == 10 ? 64 : 1);
+}
+
+static void
+set_caps (
+    GstHarness *h, const Picture *picture, const char *field, const char *value)
+{
+  GstCaps *caps = harness_caps (picture);
+
+  gst_caps_set_simple (caps, field, G_TYPE_STRING, value, NULL);
+  gst_harness_set_src_caps (h, caps);
+}
+
+/* The format changes with every frame, and must be kept. */
+GST_START_TEST (test_formats)
+{
+  g_autoptr (GstHarness) h =
+      harness_new ("clresize width=40 height=40 border-color=0x80ff4020");
+
+  for (const ClvFormat *format = clv_formats; format->name; format++) {
+    g_autoptr (Picture) in = picture_new_random (format->name, 65, 39);
+    ClvResizeParams params = { CLV_RESIZE_LINEAR, { .top = 8, .bottom = 8 },
+      0x80ff4020, bt601 };
+
+    params.matrix.full_range = format->model == CLV_MODEL_GRAY;
+    assert_resized (h, in, format->name, 40, 40, params);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_properties_while_playing)
+{
+  static const struct
+  {
+    const char *nick;
+    ClvResizeMethod method;
+  } methods[] = { { "nearest", CLV_RESIZE_NEAREST },
+    { "area", CLV_RESIZE_AREA }, { "bilinear", CLV_RESIZE_LINEAR },
+    { "cubic", CLV_RESIZE_CUBIC }, { "nearest-neighbour", CLV_RESIZE_NEAREST },
+    { "lanczos", CLV_RESIZE_LANCZOS }, { "linear", CLV_RESIZE_LINEAR } };
+  g_autoptr (GstHarness) h = harness_new ("clresize width=25");
+  g_autoptr (Picture) in = picture_new_random ("RGBA", 64, 48);
+  GObject *resize = G_OBJECT (harness_element (h, "clresize"));
+  ClvResizeParams params = { .border_color = BLACK };
+
+  for (guint i = 0; i < G_N_ELEMENTS (methods); i++) {
+    gst_util_set_object_arg (resize, "method", methods[i].nick);
+    params.method = methods[i].method;
+    assert_resized (h, in, "RGBA", 25, 18, params);
+  }
+
+  g_object_set (resize, "width", 0, NULL);
+  assert_resized (h, in, "RGBA", 64, 48, params);
+  g_object_set (resize, "height", 96, NULL);
+  assert_resized (h, in, "RGBA", 128, 96, params);
+  g_object_set (resize, "width", 150, "add-borders", FALSE, NULL);
+  assert_resized (h, in, "RGBA", 150, 96, params);
+  g_object_set (resize, "add-borders", TRUE, NULL);
+  params.borders = (ClvBorders){ .left = 11, .right = 11 };
+  assert_resized (h, in, "RGBA", 150, 96, params);
+}
+GST_END_TEST
+
+GST_START_TEST (test_to_rgb)
+{
+  static const struct
+  {
+    const char *colorimetry;
+    ClvYuvMatrix matrix;
+  } cases[] = { { "bt601", { 0.299, 0.114 } }, { "bt709", { 0.2126, 0.0722 } },
+    { "bt2020", { 0.2627, 0.0593 } }, { "1:4:0:0", { 0.299, 0.114, TRUE } } };
+  g_autoptr (GstHarness) h = harness_new (
+      "clresize width=64 height=64 ! capsfilter caps=video/x-raw,format=BGR");
+  g_autoptr (Picture) in = picture_new_random ("NV12", 192, 108);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    set_caps (h, in, "colorimetry", cases[i].colorimetry);
+    assert_resized (h, in, "BGR", 64, 64,
+        (ClvResizeParams){ CLV_RESIZE_LINEAR, { .top = 14, .bottom = 14 },
+            BLACK, cases[i].matrix });
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_converts_only_if_it_must)
+{
+  g_autoptr (GstHarness) h = harness_new ("clresize width=8");
+  g_autoptr (Picture) in = picture_new ("I420", 16, 16);
+
+  gst_harness_set_sink_caps_str (
+      h, "video/x-raw,format=RGB; video/x-raw,format=I420");
+
+  g_autoptr (Picture) out = process (h, in);
+  g_assert_cmpstr (out->frame.format->name, ==, "I420");
+}
+GST_END_TEST
+
+GST_START_TEST (test_refuses_other_conversions)
+{
+  static const char *const pairs[][2] = { { "RGB", "I420" }, { "RGB", "BGR" },
+    { "GRAY8", "RGB" }, { "P010_10LE", "RGB" }, { "NV12", "I420" } };
+  g_autoptr (GstHarness) h = harness_new ("clresize");
+
+  for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
+    g_autoptr (Picture) in = picture_new (pairs[i][0], 16, 16);
+    g_autoptr (GstCaps) caps = harness_caps (in);
+
+    gst_harness_set_sink_caps (h,
+        gst_caps_new_simple (
+            "video/x-raw", "format", G_TYPE_STRING, pairs[i][1], NULL));
+
+    g_autoptr (GstCaps) possible = gst_pad_peer_query_caps (h->srcpad, caps);
+    g_assert_true (gst_caps_is_empty (possible));
+  }
+}
+GST_END_TEST
+
+static GstCaps *
+negotiate (const char *element, const char *in, const char *allowed)
+{
+  g_autoptr (GstHarness) h = harness_new ("%s", element);
+  g_autofree char *in_caps =
+      g_strconcat ("video/x-raw,format=I420,framerate=25/1,", in, NULL);
+  g_autofree char *out_caps = g_strconcat ("video/x-raw,", allowed, NULL);
+
+  gst_harness_set_caps_str (h, in_caps, out_caps);
+  return gst_pad_get_current_caps (h->sinkpad);
+}
+
+GST_START_TEST (test_negotiates_as_videoscale)
+{
+  static const char *const inputs[] = { "width=320,height=240",
+    "width=720,height=576,pixel-aspect-ratio=64/45" };
+  static const char *const outputs[] = { "width=100,height=100", "width=500",
+    "height=101", "width=500,pixel-aspect-ratio=1/1",
+    "height=101,pixel-aspect-ratio=2/1", "pixel-aspect-ratio=1/1",
+    "width=[1,200],height=[1,200]", "width=[1,200],pixel-aspect-ratio=1/1",
+    "width=[1,200],height=[190,200],pixel-aspect-ratio=1/1",
+    "width=[900,1000],height=[1,200],pixel-aspect-ratio=1/1",
+    "width=[1,200],pixel-aspect-ratio=[1/2,1/1]",
+    "width=[1,200],height=[400,500],pixel-aspect-ratio=[1/2,1/1]",
+    "width={160,640},height=100,pixel-aspect-ratio={1/1,4/3}" };
+  static const char *const fields[] = { "width", "height",
+    "pixel-aspect-ratio" };
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (outputs); i++) {
+    const char *in = inputs[i % 2], *out = outputs[i / 2];
+    g_autoptr (GstCaps) ours = negotiate ("clresize", in, out);
+    g_autoptr (GstCaps) theirs = negotiate ("videoscale", in, out);
+
+    for (guint f = 0; f < G_N_ELEMENTS (fields); f++) {
+      g_autofree char *a = gst_value_serialize (gst_structure_get_value (
+          gst_caps_get_structure (ours, 0), fields[f]));
+      g_autofree char *b = gst_value_serialize (gst_structure_get_value (
+          gst_caps_get_structure (theirs, 0), fields[f]));
+
+      ck_assert_msg (g_str_equal (a, b), "%s to %s: %s is %s, not %s", in, out,
+          fields[f], a, b);
+    }
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_passthrough)
+{
+  g_autoptr (GstHarness) h = harness_new ("clresize width=32");
+  g_autoptr (Picture) in = picture_new ("NV12", 32, 24);
+  g_autoptr (GstBuffer) buffer = harness_buffer (in);
+  GstCaps *caps = harness_caps (in);
+
+  gst_structure_remove_field (
+      gst_caps_get_structure (caps, 0), "pixel-aspect-ratio");
+  gst_harness_set_src_caps (h, caps);
+
+  g_autoptr (GstBuffer) out =
+      gst_harness_push_and_pull (h, gst_buffer_ref (buffer));
+  g_assert_true (out == buffer);
+}
+GST_END_TEST
+
+/* Even rows are white and odd ones black, in all components. */
+static Picture *
+striped_picture (int width, int height)
+{
+  Picture *picture = picture_new ("NV12", width, height);
+
+  for (int p = 0; p < 2; p++) {
+    const ClvPlane *plane = &picture->frame.planes[p];
+
+    for (int y = 0; y < plane->height; y += 2)
+      memset (picture_row (picture, p, y), 255, plane->stride);
+  }
+  return picture;
+}
+
+GST_START_TEST (test_interlaced)
+{
+  /* The output's height, and where the picture of 24 rows starts in it. */
+  static const int frames[][2] = { { 24, 0 }, { 40, 8 }, { 43, 8 }, { 27, 0 } };
+  g_autoptr (GstHarness) h = harness_new ("clresize width=32 method=cubic");
+  g_autoptr (Picture) in = striped_picture (64, 48);
+
+  set_caps (h, in, "interlace-mode", "interleaved");
+  for (guint i = 0; i < G_N_ELEMENTS (frames); i++) {
+    g_object_set (
+        harness_element (h, "clresize"), "height", frames[i][0], NULL);
+
+    g_autoptr (Picture) out = process (h, in);
+
+    for (int y = 0; y < frames[i][0]; y++) {
+      gboolean border = y < frames[i][1] || y >= frames[i][1] + 24;
+
+      g_assert_cmpint (picture_get (out, 0, 7, y), ==,
+          border      ? 16
+              : y % 2 ? 0
+                      : 255);
+      g_assert_cmpint (picture_get (out, 1, 7, y / 2), ==,
+          border          ? 128
+              : y / 2 % 2 ? 0
+                          : 255);
+    }
+  }
+}
+GST_END_TEST
+
+/* So few rows that the odd field lacks chroma, or everything. */
+GST_START_TEST (test_interlaced_slivers)
+{
+  g_autoptr (GstHarness) h = harness_new ("clresize width=6 add-borders=false");
+
+  for (int i = 0; i < 16; i++) {
+    g_autoptr (Picture) in = picture_new ("NV12", 8, 1 + i / 4);
+    g_autoptr (Picture) flat = picture_new ("NV12", 6, 1 + i % 4);
+
+    memset (in->data, 10 + i, in->size);
+    memset (flat->data, 10 + i, flat->size);
+    g_object_set (harness_element (h, "clresize"), "height", 1 + i % 4, NULL);
+    set_caps (h, in, "interlace-mode", "interleaved");
+
+    g_autoptr (Picture) out = process (h, in);
+    g_assert_cmpint (picture_max_difference (out, flat), ==, 0);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_mixed)
+{
+  g_autoptr (GstHarness) h = harness_new ("clresize width=32");
+  g_autoptr (Picture) in = striped_picture (64, 48);
+  GstBuffer *flagged = harness_buffer (in);
+
+  set_caps (h, in, "interlace-mode", "mixed");
+  GST_BUFFER_FLAG_SET (flagged, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+
+  g_autoptr (GstBuffer) buffer = harness_process_buffer (h, in, flagged);
+  g_autoptr (Picture) fields = harness_picture (h, buffer);
+  g_autoptr (Picture) blended = process (h, in);
+
+  for (int y = 0; y < 24; y++) {
+    g_assert_cmpint (picture_get (fields, 0, 3, y), ==, y % 2 ? 0 : 255);
+    g_assert_cmpint (picture_get (blended, 0, 3, y), ==, 128);
+  }
+}
+GST_END_TEST
+
+/* Half size, 20 rows down; then double that, 8 columns to the right. */
+GST_START_TEST (test_metas)
+{
+  g_autoptr (GstHarness) h = harness_new (
+      "clresize width=80 height=80 ! clresize width=176 height=160");
+  g_autoptr (Picture) in = picture_new ("NV12", 160, 80);
+  g_autoptr (GstCaps) clock = gst_caps_new_empty_simple ("timestamp/x-test");
+  GstBuffer *buffer = harness_buffer (in);
+  gint width, height;
+  gdouble x, y;
+
+  gst_buffer_add_video_region_of_interest_meta (buffer, "face", 20, 10, 40, 30);
+  gst_buffer_add_reference_timestamp_meta (buffer, clock, 7, 0);
+
+  g_autoptr (GstBuffer) out = harness_process_buffer (h, in, buffer);
+  const GType apis[] = { GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE,
+    GST_REFERENCE_TIMESTAMP_META_API_TYPE, GST_CLV_RESIZE_META_API_TYPE };
+  GstVideoRegionOfInterestMeta *roi =
+      (GstVideoRegionOfInterestMeta *) gst_buffer_get_meta (out, apis[0]);
+  GstClvResizeMeta *back = gst_clv_buffer_get_resize_meta (out);
+
+  for (guint i = 0; i < G_N_ELEMENTS (apis); i++)
+    g_assert_cmpuint (gst_buffer_get_n_meta (out, apis[i]), ==, 1);
+  g_assert_cmpuint (roi->x, ==, 28);
+  g_assert_cmpuint (roi->y, ==, 50);
+  g_assert_cmpuint (roi->w, ==, 40);
+  g_assert_cmpuint (roi->h, ==, 30);
+
+  gst_clv_resize_meta_get_source_size (back, &width, &height);
+  gst_clv_resize_meta_to_source (back, 28, 50, &x, &y);
+  g_assert_cmpint (width, ==, 160);
+  g_assert_cmpint (height, ==, 80);
+  g_assert_cmpfloat_with_epsilon (x, 20, 1e-4);
+  g_assert_cmpfloat_with_epsilon (y, 10, 1e-4);
+}
+GST_END_TEST
+
+GST_START_TEST (test_navigation)
+{
+  g_autoptr (GstHarness) h = harness_new ("clresize width=80 height=80");
+  g_autoptr (Picture) in = picture_new ("GRAY8", 160, 80);
+  g_autoptr (GstEvent) event = NULL;
+  gdouble x, y;
+
+  gst_buffer_unref (harness_process (h, in));
+  gst_harness_push_upstream_event (h,
+      gst_event_new_navigation (
+          gst_structure_new ("application/x-gst-navigation", "event",
+              G_TYPE_STRING, "mouse-move", "pointer_x", G_TYPE_DOUBLE, 10.0,
+              "pointer_y", G_TYPE_DOUBLE, 25.0, NULL)));
+  do {
+    gst_clear_event (&event);
+    event = gst_harness_try_pull_upstream_event (h);
+  } while (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION);
+
+  g_assert_true (gst_navigation_event_parse_mouse_move_event (event, &x, &y));
+  g_assert_cmpfloat (x, ==, 20);
+  g_assert_cmpfloat (y, ==, 10);
+}
+GST_END_TEST
+
+static Suite *
+resize_suite (void)
+{
+  Suite *suite = suite_create ("clresize");
+  TCase *tcase = tcase_create ("general");
+
+  suite_add_tcase (suite, tcase);
+  tcase_add_test (tcase, test_formats);
+  tcase_add_test (tcase, test_properties_while_playing);
+  tcase_add_test (tcase, test_to_rgb);
+  tcase_add_test (tcase, test_converts_only_if_it_must);
+  tcase_add_test (tcase, test_refuses_other_conversions);
+  tcase_add_test (tcase, test_negotiates_as_videoscale);
+  tcase_add_test (tcase, test_passthrough);
+  tcase_add_test (tcase, test_interlaced);
+  tcase_add_test (tcase, test_interlaced_slivers);
+  tcase_add_test (tcase, test_mixed);
+  tcase_add_test (tcase, test_metas);
+  tcase_add_test (tcase, test_navigation);
+  return suite;
+}
+
+GST_CHECK_MAIN (resize)
