@@ -43,11 +43,24 @@ typedef float2 pair;
 
 /* A work-item takes one pixel. */
 #define FOR_EACH_X(x, end) \
-  for (int x = get_global_id (0); x < (end); x = INT_MAX)
+  const int x = get_global_id (0); \
+  if (x < (end))
 
 #define root native_sqrt
 #define reciprocal native_recip
 
+#endif
+
+/* A short loop around loads. Unrolled, it would have a Mali do them all at
+ * once, and pay for the registers with half of its threads. Mesa unrolls it in
+ * spite of the pragma unless the count is hidden: no launch has a third
+ * dimension. */
+#ifdef VARIANT_MALI
+#define REPEAT(i, count) \
+  _Pragma ("nounroll") for (int i = 0; i < (count) * (int) get_num_groups (2); \
+                            i++)
+#else
+#define REPEAT(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
 #endif
 
 INLINE pair
@@ -68,11 +81,17 @@ pitch_of (int2 size)
 }
 
 /* Where the lanes that start at pixel (@x, @y) are in such an array. */
-INLINE int
+INLINE uint
 index_of (int2 size, int x, int y)
 {
   return (uint) (y * pitch_of (size) + x) / LANES;
 }
+
+/* The address of an element of up to 8 bytes. Working in bytes keeps the sum in
+ * 32 bits, and spares a Mali a dozen instructions for each load. */
+#define ELEMENT(type, array, index) \
+  ((__global type *) ((__global uchar *) (array) + \
+      (uint) sizeof (type) * (index)))
 
 /* A picture is floats, with its first and last columns repeated APRON times so
  * that a window never needs clamping across. */
@@ -107,13 +126,11 @@ typedef struct
 #ifdef VARIANT_MALI
 
 /* Duals lie within [-1, 1] and a gradient only steers, so halves will do. The
- * flow and the offset grow with the motion, and need floats. */
-typedef uint2 StoredDuals;
-typedef struct
-{
-  uint2 halves;
-  float offset;
-} __attribute__ ((packed, aligned (4))) StoredTerms;
+ * flow and the offset grow with the motion, and need floats. The offset can
+ * spare its last byte for the edge, which is from 1 to 10. */
+typedef uint2 StoredDuals, StoredTerms;
+
+#define EDGE_STEPS 25.0f
 
 INLINE uint2
 pack_halves (float4 values)
@@ -147,17 +164,19 @@ unpack_duals (StoredDuals stored)
 INLINE StoredTerms
 pack_terms (Terms terms)
 {
-  return (StoredTerms){
-    pack_halves ((float4) (terms.gx, terms.gy, terms.edge, 0)), terms.offset
-  };
+  uint gradient = pack_halves ((float4) (terms.gx, terms.gy, 0, 0)).x;
+  uint edge = (uint) ((terms.edge - 1) * EDGE_STEPS + 0.5f);
+
+  return (uint2) (gradient, ((as_uint (terms.offset) + 128) & ~255) | edge);
 }
 
 INLINE Terms
 unpack_terms (StoredTerms stored)
 {
-  float4 halves = unpack_halves (stored.halves);
+  float4 gradient = unpack_halves (stored.xx);
 
-  return (Terms){ halves.x, halves.y, stored.offset, halves.z };
+  return (Terms){ gradient.x, gradient.y, as_float (stored.y & ~255),
+    1 + (stored.y & 255) * (1 / EDGE_STEPS) };
 }
 
 #else

@@ -34,9 +34,9 @@ static const Preset presets[] = {
 
 /* @least keeps the solver's quotients finite. */
 static float
-choose (float wanted, float least, float preset)
+choose (double wanted, float least, float preset)
 {
-  return wanted > 0 ? MAX (wanted, least) : preset;
+  return wanted > 0 ? MAX ((float) wanted, least) : preset;
 }
 
 static ClvTvl1Level
@@ -72,7 +72,7 @@ clv_tvl1_plan_init (
     .tau = choose (params->tau, 1e-3F, 0.25F),
     .lambda = choose (params->lambda, 1e-3F, preset->lambda),
     .theta = choose (params->theta, 1e-3F, 0.3F),
-    .epsilon = MAX (params->epsilon, 0),
+    .epsilon = (float) params->epsilon,
     .median = params->median < 0 ? preset->median : params->median,
     .refined = params->preset != CLV_TVL1_CLASSIC,
     .output = g_bit_nth_msf (params->downscale, -1),

@@ -36,7 +36,7 @@ lanes_from_right (real here, real after)
 
 INLINE void
 load_row (Cell *row, Span span, Batch batch, __global const StoredTerms *terms,
-    int index)
+    uint index)
 {
   for (int i = 0; i < span.cells; i++) {
     row[i].flow = split_flow (batch.flow_in[index + i]);
@@ -47,7 +47,7 @@ load_row (Cell *row, Span span, Batch batch, __global const StoredTerms *terms,
 }
 
 INLINE void
-store_row (const Cell *row, Span span, Batch batch, int index)
+store_row (const Cell *row, Span span, Batch batch, uint index)
 {
   for (int i = span.first; i < span.end; i++) {
     batch.flow_out[index + i] = make_pair (row[i].flow.u, row[i].flow.v);
@@ -144,7 +144,7 @@ tvl1_iterate (SOLVER_PARAMETERS)
       Cell *row = ring[y % RING_ROWS];
       Cell *above = y > 0 ? ring[(y - 1) % RING_ROWS] : 0;
 
-      if (y < size.y && batch.changes && y >= top && y < bottom)
+      if (y < size.y && batch.watched && y >= top && y < bottom)
         changes[k] += step_flow_row (row, above, span, size.x, rates, true);
       else if (y < size.y)
         step_flow_row (row, above, span, size.x, rates, false);
@@ -159,6 +159,6 @@ tvl1_iterate (SOLVER_PARAMETERS)
           index_of (size, x, finished));
   }
 
-  for (int k = 0; k < batch.count && batch.changes; k++)
-    batch.changes[k] = changes[k];
+  for (int k = 0; k < batch.count && batch.watched; k++)
+    note_change (progress, k, count, changes[k]);
 }

@@ -120,7 +120,7 @@ tvl1_iterate (SOLVER_PARAMETERS)
 
 #pragma unroll
   for (int r = 0; r < ROWS; r++) {
-    int index = index_of (size, min (x, size.x - 1), min (y + r, size.y - 1));
+    uint index = index_of (size, min (x, size.x - 1), min (y + r, size.y - 1));
 
     pixels[r].flow = split_flow (batch.flow_in[index]);
     pixels[r].p = unpack_duals (batch.duals_in[index]);
@@ -134,16 +134,16 @@ tvl1_iterate (SOLVER_PARAMETERS)
   for (int k = 0; k < batch.count; k++) {
     share_duals (&exchange, pixels);
     barrier (CLK_LOCAL_MEM_FENCE);
-    step_flow_column (&exchange, pixels, rates, batch.changes != 0);
+    step_flow_column (&exchange, pixels, rates, batch.watched);
     barrier (CLK_LOCAL_MEM_FENCE);
     step_duals_column (&exchange, pixels, size - 1 - (int2) (x, y), rates);
-    if (batch.changes && local_index () == 0)
-      batch.changes[k] = group_sum (exchange.changes);
+    if (batch.watched && local_index () == 0)
+      note_change (progress, k, count, group_sum (exchange.changes));
   }
 
 #pragma unroll
   for (int r = 0; r < ROWS; r++) {
-    int index = index_of (size, x, y + r);
+    uint index = index_of (size, x, y + r);
 
     if (pixels[r].own) {
       batch.flow_out[index] = make_pair (pixels[r].flow.u, pixels[r].flow.v);

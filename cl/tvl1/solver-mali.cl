@@ -3,137 +3,144 @@
  * for large levels, and one work-group for a small level, where launches would
  * cost more than the work. */
 
-/* The next flow of pixel (@x, @y), which is at @index. */
+INLINE Flow
+flow_at (__global const pair *flows, uint index)
+{
+  return split_flow (*ELEMENT (pair, flows, index));
+}
+
+/* The next flow of pixel (@x, @y). */
 INLINE Flow
 next_flow (__global const pair *flows, __global const StoredDuals *duals,
     __global const StoredTerms *all_terms, int2 size, int x, int y, Rates rates)
 {
-  int index = index_of (size, x, y);
-  Duals none = all_duals (0);
-  Duals left = x > 0 ? unpack_duals (duals[index - 1]) : none;
-  Duals above = y > 0 ? unpack_duals (duals[index - pitch_of (size)]) : none;
-  Terms terms = unpack_terms (all_terms[index]);
+  uint index = index_of (size, x, y);
+  StoredDuals left = *ELEMENT (StoredDuals, duals, index - (x > 0));
+  StoredDuals above =
+      *ELEMENT (StoredDuals, duals, index - (y > 0 ? pitch_of (size) : 0));
+  Duals p_left = unpack_duals (x > 0 ? left : 0);
+  Duals p_above = unpack_duals (y > 0 ? above : 0);
+  Terms terms = unpack_terms (*ELEMENT (StoredTerms, all_terms, index));
 
-  return step_flow (split_flow (flows[index]), terms, pull_of (terms),
-      unpack_duals (duals[index]), (Flow){ left.ux, left.vx },
-      (Flow){ above.uy, above.vy }, rates);
+  return step_flow (flow_at (flows, index), terms, pull_of (terms),
+      unpack_duals (*ELEMENT (StoredDuals, duals, index)),
+      (Flow){ p_left.ux, p_left.vx }, (Flow){ p_above.uy, p_above.vy }, rates);
 }
 
-/* The duals need the next flow of two neighbours. Working that out again is
- * cheaper than a second pass over memory. Returns the squared change. */
-INLINE float
-iterate_pixel (Batch batch, __global const StoredTerms *terms, int2 size, int x,
-    int y, Rates rates)
+/* The next duals of the pixel at @index, from the next flow in and around it.
+ */
+INLINE StoredDuals
+next_duals (__global const StoredDuals *duals,
+    __global const StoredTerms *terms, uint index, Flow flow, Flow right,
+    Flow below, Rates rates)
 {
-  int index = index_of (size, x, y);
-  Flow flow =
-      next_flow (batch.flow_in, batch.duals_in, terms, size, x, y, rates);
-  Flow dx = split_flow (0), dy = dx;
-
-  if (x + 1 < size.x)
-    dx = subtract (
-        next_flow (batch.flow_in, batch.duals_in, terms, size, x + 1, y, rates),
-        flow);
-  if (y + 1 < size.y)
-    dy = subtract (
-        next_flow (batch.flow_in, batch.duals_in, terms, size, x, y + 1, rates),
-        flow);
-
-  Duals p = step_duals (unpack_duals (batch.duals_in[index]), dx, dy,
-      unpack_terms (terms[index]).edge, rates);
-  float change =
-      squared_length (subtract (flow, split_flow (batch.flow_in[index])));
-
-  batch.flow_out[index] = make_pair (flow.u, flow.v);
-  batch.duals_out[index] = pack_duals (p);
-  return change;
+  return pack_duals (
+      step_duals (unpack_duals (*ELEMENT (StoredDuals, duals, index)),
+          subtract (right, flow), subtract (below, flow),
+          unpack_terms (*ELEMENT (StoredTerms, terms, index)).edge, rates));
 }
 
-INLINE void
-copy_pixel (Batch batch, int index)
-{
-  batch.flow_out[index] = batch.flow_in[index];
-  batch.duals_out[index] = batch.duals_in[index];
-}
-
-/* A work-group, whatever its size, takes a rectangle of @tile pixels. */
-#define FOR_EACH_PIXEL(x, y, from, to) \
-  for (int y = from.y + get_local_id (1); y < to.y; y += get_local_size (1)) \
-    for (int x = from.x + get_local_id (0); x < to.x; x += get_local_size (0))
-
+/* A batch of one cannot overshoot, so after a stop this never runs backwards:
+ * it copies the result on once. */
 __kernel void
 tvl1_iterate (SOLVER_PARAMETERS)
 {
-  __local float changes[PIXEL_GROUP];
-  Batch batch = THIS_BATCH;
-  int2 from = (int2) (get_group_id (0), get_group_id (1)) * tile;
-  int2 to = min (from + tile, size);
+  int x = get_global_id (0), y = get_global_id (1);
+  int phase = phase_of (progress, done);
+  uint index = index_of (size, x, y);
+
+  if (x >= size.x || y >= size.y)
+    return;
+
+  if (phase == PHASE_REDO) {
+    flow_b[index] = flow_a[index];
+    duals_b[index] = duals_a[index];
+  } else if (phase == PHASE_RUN && count > 0) {
+    Flow right = split_flow (0), below = right, flow = right;
+
+    /* The duals need the next flow of two neighbours. Working that out again is
+     * cheaper than a second pass over memory. */
+    REPEAT (i, 3)
+    {
+      right = below;
+      below = flow;
+      flow = next_flow (flow_a, duals_a, terms, size,
+          min (x + (i == 0), size.x - 1), min (y + (i == 1), size.y - 1),
+          rates);
+    }
+    *ELEMENT (pair, flow_b, index) = make_pair (flow.u, flow.v);
+    *ELEMENT (StoredDuals, duals_b, index) =
+        next_duals (duals_a, terms, index, flow, right, below, rates);
+  }
+}
+
+/* A work-item for each row notes what tvl1_iterate changed. Doing that there
+ * would cost it a barrier and half of its threads, early stopping or not. */
+__kernel void
+tvl1_measure (__global const pair *before, __global const pair *after,
+    int2 size, __global Progress *progress, int done)
+{
+  int y = get_global_id (0);
   float change = 0;
 
-  FOR_EACH_PIXEL (x, y, from, to)
-  {
-    if (batch.count > 0)
-      change += iterate_pixel (batch, terms, size, x, y, rates);
-    else if (batch.count == 0)
-      copy_pixel (batch, index_of (size, x, y));
-  }
+  if (y >= size.y || phase_of (progress, done) != PHASE_RUN)
+    return;
 
-  if (batch.changes && batch.count > 0) {
-    changes[local_index ()] = change;
-    barrier (CLK_LOCAL_MEM_FENCE);
-    if (local_index () == 0)
-      *batch.changes = group_sum (changes);
+  for (int x = 0; x < size.x; x++) {
+    uint index = index_of (size, x, y);
+
+    change += squared_length (
+        subtract (flow_at (after, index), flow_at (before, index)));
   }
+  RECORDS (float, progress)[y] = change;
 }
 
-INLINE void
-step_duals_in_place (Batch batch, __global const StoredTerms *terms, int2 size,
-    int x, int y, Rates rates)
-{
-  int index = index_of (size, x, y);
-  int right = x + 1 < size.x ? index + 1 : index;
-  int below = y + 1 < size.y ? index + pitch_of (size) : index;
-  Flow flow = split_flow (batch.flow_out[index]);
-
-  batch.duals_out[index] =
-      pack_duals (step_duals (unpack_duals (batch.duals_out[index]),
-          subtract (split_flow (batch.flow_out[right]), flow),
-          subtract (split_flow (batch.flow_out[below]), flow),
-          unpack_terms (terms[index]).edge, rates));
-}
+#define FOR_EACH_PIXEL(x, y, size) \
+  for (int y = get_local_id (1); y < size.y; y += get_local_size (1)) \
+    for (int x = get_local_id (0); x < size.x; x += get_local_size (0))
 
 __kernel void
 tvl1_iterate_small (SOLVER_PARAMETERS)
 {
   __local float changes[LEVEL_GROUP];
   Batch batch = THIS_BATCH;
-  int2 origin = 0;
+  __global pair *flows = batch.flow_out;
+  __global StoredDuals *duals = batch.duals_out;
 
   if (batch.count < 0)
     return;
 
-  FOR_EACH_PIXEL (x, y, origin, size)
-  copy_pixel (batch, index_of (size, x, y));
+  FOR_EACH_PIXEL (x, y, size)
+  {
+    flows[index_of (size, x, y)] = batch.flow_in[index_of (size, x, y)];
+    duals[index_of (size, x, y)] = batch.duals_in[index_of (size, x, y)];
+  }
 
   for (int k = 0; k < batch.count; k++) {
     float change = 0;
 
     barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    FOR_EACH_PIXEL (x, y, origin, size)
+    FOR_EACH_PIXEL (x, y, size)
     {
-      __global pair *out = batch.flow_out + index_of (size, x, y);
-      Flow flow =
-          next_flow (batch.flow_out, batch.duals_out, terms, size, x, y, rates);
+      uint index = index_of (size, x, y);
+      Flow flow = next_flow (flows, duals, terms, size, x, y, rates);
 
-      change += squared_length (subtract (flow, split_flow (*out)));
-      *out = make_pair (flow.u, flow.v);
+      change += squared_length (subtract (flow, flow_at (flows, index)));
+      *ELEMENT (pair, flows, index) = make_pair (flow.u, flow.v);
     }
     changes[local_index ()] = change;
     barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-    FOR_EACH_PIXEL (x, y, origin, size)
-    step_duals_in_place (batch, terms, size, x, y, rates);
-    if (batch.changes && local_index () == 0)
-      batch.changes[k] = group_sum (changes);
+    FOR_EACH_PIXEL (x, y, size)
+    {
+      uint index = index_of (size, x, y);
+
+      *ELEMENT (StoredDuals, duals, index) = next_duals (duals, terms, index,
+          flow_at (flows, index), flow_at (flows, index + (x + 1 < size.x)),
+          flow_at (flows, index + (y + 1 < size.y ? pitch_of (size) : 0)),
+          rates);
+    }
+    if (batch.watched && local_index () == 0)
+      RECORDS (float, progress)[k] = group_sum (changes);
   }
 }

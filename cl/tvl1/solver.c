@@ -35,9 +35,16 @@
 /* How one level's iterations are cut up. */
 typedef struct
 {
-  gboolean small;
+  enum
+  {
+    BY_TILE,
+    BY_PIXEL,
+    BY_LEVEL,
+  } kind;
+  /* Iterations a launch. */
   int batch;
   cl_int2 tile;
+  /* The parts that each note their change: work-groups, or rows BY_PIXEL. */
   int columns, rows;
 } Tiling;
 
@@ -52,35 +59,38 @@ static Tiling
 overlapping_tiling (const ClvTvl1Level *level)
 {
   if (level->width <= TILE && level->height <= TILE)
-    return (Tiling){ FALSE, MAX_BATCH, { { TILE, TILE } }, 1, 1 };
+    return (Tiling){ BY_TILE, MAX_BATCH, { { TILE, TILE } }, 1, 1 };
 
   int batch = even_share (
       level->iterations, level->width * level->height <= FEW_PIXELS ? 10 : 5);
   int step = TILE - 2 * batch;
 
-  return (Tiling){ FALSE, batch, { { step, step } },
+  return (Tiling){ BY_TILE, batch, { { step, step } },
     1 + clv_div_up (MAX (level->width - TILE, 0), step),
     1 + clv_div_up (MAX (level->height - TILE, 0), step) };
 }
 
 static Tiling
+sweeping_tiling (const ClvTvl1Level *level)
+{
+  int width = clv_round_up (even_share (level->width, SWEEP_WIDTH), 8);
+  int height = even_share (level->height, SWEEP_HEIGHT);
+
+  return (Tiling){ BY_TILE, even_share (level->iterations, SWEEP_BATCH),
+    { { width, height } }, clv_div_up (level->width, width),
+    clv_div_up (level->height, height) };
+}
+
+static Tiling
 choose_tiling (ClvVariant variant, const ClvTvl1Level *level)
 {
-  Tiling tiling = { FALSE, 1, { { PIXELS_X, PIXELS_Y } } };
-
+  if (variant == CLV_VARIANT_CPU)
+    return sweeping_tiling (level);
   if (variant == CLV_VARIANT_GPU)
     return overlapping_tiling (level);
-
-  if (variant == CLV_VARIANT_CPU) {
-    tiling.batch = even_share (level->iterations, SWEEP_BATCH);
-    tiling.tile.x = clv_round_up (even_share (level->width, SWEEP_WIDTH), 8);
-    tiling.tile.y = even_share (level->height, SWEEP_HEIGHT);
-  } else if (level->width * level->height <= SMALL_LEVEL) {
-    tiling = (Tiling){ TRUE, MAX_BATCH, { { level->width, level->height } } };
-  }
-  tiling.columns = clv_div_up (level->width, tiling.tile.x);
-  tiling.rows = clv_div_up (level->height, tiling.tile.y);
-  return tiling;
+  if (level->width * level->height <= SMALL_LEVEL)
+    return (Tiling){ BY_LEVEL, MAX_BATCH, .columns = 1, .rows = 1 };
+  return (Tiling){ BY_PIXEL, 1, .columns = 1, .rows = level->height };
 }
 
 /* Of a Progress in solver.cl that does for every level. */
@@ -102,13 +112,11 @@ static ClvTvl1State
 state_sizes (ClvVariant variant, const ClvTvl1Level *level)
 {
   gsize pixels = (gsize) clv_tvl1_pitch (level) * level->height;
-  gboolean halves = variant == CLV_VARIANT_MALI;
   /* Interpolation reads one pixel past the last. */
   ClvArray flow = { NULL, (pixels + 1) * CLV_FLOW_PIXEL_SIZE };
-  ClvArray duals = { NULL, pixels * (halves ? 8 : 16) };
+  ClvArray records = { NULL, pixels * (variant == CLV_VARIANT_MALI ? 8 : 16) };
 
-  return (ClvTvl1State){ { flow, flow }, { duals, duals },
-    { NULL, pixels * (halves ? 12 : 16) } };
+  return (ClvTvl1State){ { flow, flow }, { records, records }, records };
 }
 
 static void
@@ -128,16 +136,19 @@ build (ClvTvl1Solver *solver)
   solver->program = clv_program_new (solver->queue,
       CLV_SOURCES (lanes_cl, solver_cl, variants[variant].source),
       "-cl-denorms-are-zero -DSWEEP_WIDTH=%d -DSWEEP_BATCH=%d -DTILE=%d "
-      "-DROWS=%d -DPIXEL_GROUP=%d -DLEVEL_GROUP=%d -DJUDGE_GROUP=%d",
-      SWEEP_WIDTH, SWEEP_BATCH, TILE, ROWS, PIXELS_X * PIXELS_Y,
-      LEVEL_SIDE * LEVEL_SIDE, JUDGE_GROUP);
+      "-DROWS=%d -DLEVEL_GROUP=%d -DJUDGE_GROUP=%d",
+      SWEEP_WIDTH, SWEEP_BATCH, TILE, ROWS, LEVEL_SIDE * LEVEL_SIDE,
+      JUDGE_GROUP);
   solver->iterate = clv_program_kernel (solver->program, "tvl1_iterate",
       variants[variant].group_x, variants[variant].group_y);
   solver->judge =
       clv_program_kernel (solver->program, "tvl1_judge", JUDGE_GROUP, 1);
-  if (variant == CLV_VARIANT_MALI)
+  if (variant == CLV_VARIANT_MALI) {
+    solver->measure =
+        clv_program_kernel (solver->program, "tvl1_measure", 16, 1);
     solver->iterate_small = clv_program_kernel (
         solver->program, "tvl1_iterate_small", LEVEL_SIDE, LEVEL_SIDE);
+  }
 }
 
 gboolean
@@ -223,16 +234,39 @@ launch_batch (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
     const ClvTvl1Level *level, const Tiling *tiling, int done, int count)
 {
   ClvTvl1State state = clv_tvl1_solver_state (solver, level);
-  cl_int2 size = { { level->width, level->height } };
   cl_float rates[] = { plan->lambda * plan->theta, plan->theta,
     plan->tau / plan->theta };
+  const ClvArg args[] = { CLV_ARRAY (&state.flow[0]),
+    CLV_ARRAY (&state.duals[0]), CLV_ARRAY (&state.flow[1]),
+    CLV_ARRAY (&state.duals[1]), CLV_ARRAY (&state.terms),
+    CLV_TVL1_SIZE (level), CLV_VALUE (tiling->tile), CLV_VALUE (rates),
+    CLV_ARRAY (&solver->progress), CLV_INT (done), CLV_INT (count),
+    { CLV_ARG_END } };
 
-  clv_launch_groups (tiling->small ? solver->iterate_small : solver->iterate,
-      tiling->columns, tiling->rows, CLV_ARRAY (&state.flow[0]),
-      CLV_ARRAY (&state.duals[0]), CLV_ARRAY (&state.flow[1]),
-      CLV_ARRAY (&state.duals[1]), CLV_ARRAY (&state.terms), CLV_VALUE (size),
-      CLV_VALUE (tiling->tile), CLV_VALUE (rates),
-      CLV_ARRAY (&solver->progress), CLV_INT (done), CLV_INT (count));
+  if (tiling->kind == BY_PIXEL)
+    clv_kernel_launch (
+        solver->iterate, level->width, level->height, FALSE, args);
+  else
+    clv_kernel_launch (
+        tiling->kind == BY_LEVEL ? solver->iterate_small : solver->iterate,
+        tiling->columns, tiling->rows, TRUE, args);
+}
+
+/* Decides whether the batch just enqueued was the last. */
+static void
+launch_judge (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
+    const ClvTvl1Level *level, const Tiling *tiling, int done, int count)
+{
+  ClvTvl1State state = clv_tvl1_solver_state (solver, level);
+  float limit = plan->epsilon * plan->epsilon * level->width * level->height;
+
+  if (tiling->kind == BY_PIXEL)
+    clv_launch (solver->measure, level->height, 1, CLV_ARRAY (&state.flow[0]),
+        CLV_ARRAY (&state.flow[1]), CLV_TVL1_SIZE (level),
+        CLV_ARRAY (&solver->progress), CLV_INT (done));
+  clv_launch_groups (solver->judge, 1, 1, CLV_ARRAY (&solver->progress),
+      CLV_INT (done), CLV_INT (count), CLV_INT (tiling->columns * tiling->rows),
+      CLV_FLOAT (limit));
 }
 
 void
@@ -240,18 +274,15 @@ clv_tvl1_solver_iterate (
     ClvTvl1Solver *solver, const ClvTvl1Plan *plan, const ClvTvl1Level *level)
 {
   Tiling tiling = choose_tiling (solver->queue->variant, level);
-  float limit = plan->epsilon * plan->epsilon * level->width * level->height;
 
   for (int done = 0; done < level->iterations; done += tiling.batch) {
     int count = MIN (tiling.batch, level->iterations - done);
 
     launch_batch (solver, plan, level, &tiling, done, count);
+    if (plan->epsilon > 0)
+      launch_judge (solver, plan, level, &tiling, done, count);
     swap (solver->flow);
     swap (solver->duals);
-    if (plan->epsilon > 0)
-      clv_launch_groups (solver->judge, 1, 1, CLV_ARRAY (&solver->progress),
-          CLV_INT (done), CLV_INT (count),
-          CLV_INT (tiling.columns * tiling.rows), CLV_FLOAT (limit));
   }
 
   /* One more launch, in case a stop has yet to reach the current state. */

@@ -85,7 +85,7 @@ enum
   PHASE_DONE,
 };
 
-/* Followed by the squared change of the flow, by work-group and then by
+/* Followed by the squared change of the flow, by part of the level and then by
  * iteration. */
 typedef struct
 {
@@ -101,8 +101,8 @@ typedef struct
   __global StoredDuals *duals_in, *duals_out;
   /* Negative for nothing at all. */
   int count;
-  /* This work-group's, or NULL if nobody will look. */
-  __global float *changes;
+  /* Whether to note the change that each makes. */
+  bool watched;
 } Batch;
 
 /* @progress is NULL without early stopping. @done counts the warp's iterations
@@ -115,18 +115,30 @@ typedef struct
 #define THIS_BATCH \
   choose_batch (flow_a, duals_a, flow_b, duals_b, progress, done, count)
 
+INLINE int
+phase_of (__global const Progress *progress, int done)
+{
+  return progress && done > 0 ? progress->phase : PHASE_RUN;
+}
+
 INLINE Batch
 choose_batch (__global pair *flow_a, __global StoredDuals *duals_a,
     __global pair *flow_b, __global StoredDuals *duals_b,
     __global Progress *progress, int done, int count)
 {
-  int phase = progress && done > 0 ? progress->phase : PHASE_RUN;
+  if (phase_of (progress, done) != PHASE_RUN)
+    return (Batch){ flow_b, flow_a, duals_b, duals_a, progress->count, false };
+  return (Batch){ flow_a, flow_b, duals_a, duals_b, count > 0 ? count : -1,
+    progress != 0 };
+}
+
+/* One work-item of each group calls this for iteration @k of @count. */
+INLINE void
+note_change (__global Progress *progress, int k, int count, float change)
+{
   int group = get_group_id (1) * get_num_groups (0) + get_group_id (0);
 
-  if (phase != PHASE_RUN)
-    return (Batch){ flow_b, flow_a, duals_b, duals_a, progress->count, 0 };
-  return (Batch){ flow_a, flow_b, duals_a, duals_b, count > 0 ? count : -1,
-    progress ? RECORDS (float, progress) + group * count : 0 };
+  RECORDS (float, progress)[group * count + k] = change;
 }
 
 INLINE int
@@ -146,19 +158,19 @@ group_sum (__local const float *values)
   return sum;
 }
 
-/* One work-group, after a batch of @count iterations by @groups work-groups. */
+/* One work-group, after a batch of @count iterations in @parts parts. */
 __kernel void
 tvl1_judge (
-    __global Progress *progress, int done, int count, int groups, float limit)
+    __global Progress *progress, int done, int count, int parts, float limit)
 {
   __local float sums[JUDGE_GROUP];
-  int id = get_local_id (0), phase = done > 0 ? progress->phase : PHASE_RUN;
+  int id = get_local_id (0), phase = phase_of (progress, done);
   int stop = -1;
 
   for (int k = 0; k < count; k++) {
     float sum = 0;
 
-    for (int i = id; i < groups && phase == PHASE_RUN; i += get_local_size (0))
+    for (int i = id; phase == PHASE_RUN && i < parts; i += get_local_size (0))
       sum += RECORDS (float, progress)[i * count + k];
     sums[id] = sum;
     barrier (CLK_LOCAL_MEM_FENCE);

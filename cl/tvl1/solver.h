@@ -6,6 +6,10 @@
 
 #include "cl/runtime/kernel.h"
 
+/* The width and height of a level or a plane, as an int2 argument. */
+#define CLV_TVL1_SIZE(of) \
+  CLV_VALUE (((cl_int2){ { (of)->width, (of)->height } }))
+
 /* Starts zeroed but for @queue. Its arrays serve every level in turn, laid out
  * as lanes.cl says. */
 typedef struct
@@ -18,7 +22,7 @@ typedef struct
   /*< private >*/
   ClvArray progress;
   ClvProgram *program;
-  ClvKernel *iterate, *iterate_small, *judge;
+  ClvKernel *iterate, *iterate_small, *measure, *judge;
 } ClvTvl1Solver;
 
 /* The parts of the arrays that one level takes. */

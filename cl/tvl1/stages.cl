@@ -14,6 +14,13 @@ weigh (Four weights, Four values)
       weights.d * values.d;
 }
 
+/* Brings the next weight to the front, which a loop cannot do by an index. */
+INLINE Four
+advance (Four weights)
+{
+  return (Four){ weights.b, weights.c, weights.d, weights.a };
+}
+
 /* The four floats from @index on, for each lane. */
 INLINE Four
 gather (__global const float *from, whole index)
@@ -34,9 +41,9 @@ gather (__global const float *from, whole index)
 
   return (Four){ low.lo, low.hi, high.lo, high.hi };
 #else
-  float4 values = vload4 (0, from + index);
+  __global const Four *p = (__global const Four *) ELEMENT (float, from, index);
 
-  return (Four){ values.x, values.y, values.z, values.w };
+  return (Four){ p->a, p->b, p->c, p->d };
 #endif
 }
 
@@ -115,14 +122,16 @@ tvl1_shrink (__global const float *from, int2 from_size, __global real *to,
         source_position (column - APRON + LANE_INDEX, from_size.x, size.x);
     whole left = to_whole (at_x);
     Four across = shrink_weights (at_x - to_real (left), blur);
-    real rows[4];
+    Four weights = down;
+    real sum = 0;
 
-#pragma unroll
-    for (int j = 0; j < 4; j++)
-      rows[j] =
+    REPEAT (j, 4)
+    {
+      sum += weights.a *
           weigh (across, picture_row (from, from_size, left - 1, top - 1 + j));
-    to[(y * pitch + column) / LANES] =
-        weigh (down, (Four){ rows[0], rows[1], rows[2], rows[3] });
+      weights = advance (weights);
+    }
+    to[(y * pitch + column) / LANES] = sum;
   }
 }
 
@@ -187,12 +196,12 @@ tvl1_resample (__global const float *from, int2 from_size, float2 scale,
   }
 }
 
-/* Catmull-Rom interpolation along one axis, from pixel @first on. */
+/* Catmull-Rom interpolation along one axis: four taps from pixel @first on,
+ * with the position @t of the way from the second to the third. */
 typedef struct
 {
   whole first;
   real t;
-  Four weights;
 } Cubic;
 
 INLINE Cubic
@@ -201,28 +210,36 @@ cubic_at (real position, int size)
   /* Further out, every tap is the edge pixel. */
   real shifted = CLAMP (position, (real) -1, (real) size) + 1.0f;
   whole next = to_whole (shifted);
-  real t = shifted - to_real (next), s = 1.0f - t;
 
-  return (Cubic){ next - 2, t,
-    { -0.5f * t * s * s, 1.0f + t * t * (1.5f * t - 2.5f),
-        1.0f + s * s * (1.5f * s - 2.5f), -0.5f * s * t * t } };
+  return (Cubic){ next - 2, shifted - to_real (next) };
 }
 
-/* The weights that give the slope of the interpolating curve. */
-INLINE Four
-cubic_slope (Cubic cubic)
+INLINE real
+tap_weight (Cubic cubic, int tap)
 {
-  real t = cubic.t, s = 1.0f - t;
+  real t = tap < 2 ? cubic.t : 1.0f - cubic.t;
 
-  return (Four){ s * (1.5f * t - 0.5f), t * (4.5f * t - 5.0f),
-    s * (5.0f - 4.5f * s), t * (0.5f - 1.5f * s) };
+  return tap == 1 || tap == 2 ? 1.0f + t * t * (1.5f * t - 2.5f)
+                              : -0.5f * t * (1.0f - t) * (1.0f - t);
+}
+
+/* The tap's weight in the slope of the interpolating curve. */
+INLINE real
+tap_slope (Cubic cubic, int tap)
+{
+  real t = tap < 2 ? cubic.t : 1.0f - cubic.t;
+  real slope = tap == 1 || tap == 2 ? t * (4.5f * t - 5.0f)
+                                    : (1.0f - t) * (1.5f * t - 0.5f);
+
+  return tap < 2 ? slope : -slope;
 }
 
 /* The weights with those of taps outside the picture moved onto its edge. */
 INLINE Four
 cubic_folded (Cubic cubic, int size)
 {
-  Four w = cubic.weights;
+  Four w = { tap_weight (cubic, 0), tap_weight (cubic, 1),
+    tap_weight (cubic, 2), tap_weight (cubic, 3) };
   whole before = -cubic.first, after = cubic.first + 4 - size;
   real zero = 0;
 
@@ -249,26 +266,28 @@ sample_differences (__global const float *picture, int2 size, real x, real y)
 {
   Cubic across = cubic_at (x, size.x), down = cubic_at (y, size.y);
   Four wx = cubic_folded (across, size.x), wy = cubic_folded (down, size.y);
-  real none = 0,
-       weights[8] = { none, none, wy.a, wy.b, wy.c, wy.d, none, none };
   real sum = 0, gx = 0, gy = 0;
 
-#pragma unroll
-  for (int j = 1; j < 7; j++) {
-    whole row = down.first + j - 2;
+  /* The window a pixel to the left, and then a pixel to the right. */
+  REPEAT (j, 8)
+  {
+    gx += (j < 4 ? -wy.a : wy.a) *
+        weigh (wx,
+            picture_row (picture, size, across.first + (j < 4 ? -1 : 1),
+                down.first + j % 4));
+    wy = advance (wy);
+  }
 
-    if (j == 1 || j == 6) {
-      gy += (weights[j - 1] - weights[j + 1]) *
-          weigh (wx, picture_row (picture, size, across.first, row));
-    } else {
-      Four left = picture_row (picture, size, across.first - 1, row);
-      Four right = picture_row (picture, size, across.first + 1, row);
-      real value = weigh (wx, (Four){ left.b, left.c, right.b, right.c });
+  /* Each row is a tap, and is below one tap and above another. */
+  REPEAT (j, 6)
+  {
+    real row = weigh (
+        wx, picture_row (picture, size, across.first, down.first + j - 1));
 
-      sum += weights[j] * value;
-      gx += weights[j] * (weigh (wx, right) - weigh (wx, left));
-      gy += (weights[j - 1] - weights[j + 1]) * value;
-    }
+    if (j >= 1 && j < 5)
+      sum += wy.d * row;
+    gy += ((j >= 2 ? wy.c : (real) 0) - (j < 4 ? wy.a : (real) 0)) * row;
+    wy = advance (wy);
   }
   return (Sample){ sum, 0.5f * gx, 0.5f * gy };
 }
@@ -278,35 +297,37 @@ INLINE Sample
 sample_slopes (__global const float *picture, int2 size, real x, real y)
 {
   Cubic across = cubic_at (x, size.x), down = cubic_at (y, size.y);
-  Four slope = cubic_slope (across);
-  real v[4], g[4];
+  real t = across.t, sum = 0, gx = 0, gy = 0;
 
-#pragma unroll
-  for (int j = 0; j < 4; j++) {
-    Four row = picture_row (picture, size, across.first, down.first + j);
+  REPEAT (j, 4)
+  {
+    Four p = picture_row (picture, size, across.first, down.first + j);
+    /* The same curve in powers of t, which keeps no weights in registers. */
+    real c1 = 0.5f * (p.c - p.a), c3 = 0.5f * (p.d - p.a) + 1.5f * (p.b - p.c);
+    real c2 = p.c - p.b - c1 - c3;
+    real value = p.b + t * (c1 + t * (c2 + t * c3));
 
-    v[j] = weigh (across.weights, row);
-    g[j] = weigh (slope, row);
+    sum += tap_weight (down, j) * value;
+    gx += tap_weight (down, j) * (c1 + t * (2.0f * c2 + 3.0f * t * c3));
+    gy += tap_slope (down, j) * value;
   }
-
-  Four values = { v[0], v[1], v[2], v[3] };
-
-  return (Sample){ weigh (down.weights, values),
-    weigh (down.weights, (Four){ g[0], g[1], g[2], g[3] }),
-    weigh (cubic_slope (down), values) };
+  return (Sample){ sum, gx, gy };
 }
 
 /* Pixels of the picture itself, and their centred differences. */
 INLINE Sample
 sample_pixels (__global const float *picture, int2 size, int x, int y)
 {
-  int pitch = picture_pitch (size);
-  __global const float *p = picture + y * pitch + x + APRON;
-  int up = y > 0 ? pitch : 0, down = y < size.y - 1 ? pitch : 0;
+  int pitch = picture_pitch (size), i = y * pitch + x + APRON;
+  int up = y > 0 ? i - pitch : i, down = y < size.y - 1 ? i + pitch : i;
 
-  return (Sample){ load_real (p),
-    0.5f * (load_real (p + 1) - load_real (p - 1)),
-    0.5f * (load_real (p + down) - load_real (p - up)) };
+  return (Sample){ load_real (ELEMENT (float, picture, i)),
+    0.5f *
+        (load_real (ELEMENT (float, picture, i + 1)) -
+            load_real (ELEMENT (float, picture, i - 1))),
+    0.5f *
+        (load_real (ELEMENT (float, picture, down)) -
+            load_real (ELEMENT (float, picture, up))) };
 }
 
 /* The terms for a brightness error of @error at @flow. The offset has to suit
@@ -376,12 +397,15 @@ tvl1_warp_refined (__global const float *previous,
   }
 }
 
-/* LANES floats of a row of flow, from float @i on. Beyond the row's ends, its
- * end pixels repeat. */
+/* LANES floats of the row of flow at @start, from its float @i on. Beyond the
+ * row's ends, its end pixels repeat. */
 INLINE real
-flow_floats (__global const float *row, int i, int width, bool inside)
+flow_floats (
+    __global const float *flow, int start, int i, int width, bool inside)
 {
 #ifdef VARIANT_CPU
+  __global const float *row = flow + start;
+
   if (inside)
     return load_real (row + i);
 
@@ -391,58 +415,36 @@ flow_floats (__global const float *row, int i, int width, bool inside)
   return (real) (row[at.s0], row[at.s1], row[at.s2], row[at.s3], row[at.s4],
       row[at.s5], row[at.s6], row[at.s7]);
 #else
-  return row[clamp (i, i & 1, 2 * width - 2 + (i & 1))];
+  return *ELEMENT (
+      float, flow, start + clamp (i, i & 1, 2 * width - 2 + (i & 1)));
 #endif
 }
 
-INLINE void
-order (real *low, real *high)
-{
-  real a = *low, b = *high;
-
-  *low = MIN (a, b);
-  *high = MAX (a, b);
-}
-
-/* Forgetful selection: among just over half of the values, the least and the
- * greatest cannot be the median, so they make way for the next value. */
+/* Inserts each value into a sorted list of the lower half. Where the loop is
+ * unrolled, the steps that can no longer reach the median drop out. */
 INLINE real
 median_at (__global const float *flow, int2 size, int i, int y, const int side)
 {
-  const int radius = side / 2, n = side * side, last = n / 2 + 1;
+  const int radius = side / 2, middle = side * side / 2;
   bool inside = i >= 2 * radius && i + LANES + 2 * radius <= 2 * size.x;
-  real kept[14];
+  real sorted[13];
 
 #pragma unroll
-  for (int k = 0; k < 25; k++) {
-    if (k >= n)
-      break;
+  for (int j = 0; j <= middle; j++)
+    sorted[j] = INFINITY;
 
+#pragma unroll
+  for (int k = 0; k < side * side; k++) {
     int row = CLAMP (y + k / side - radius, 0, size.y - 1);
-    int first = k - last;
-
-    kept[k < last ? k : last] = flow_floats (flow + 2 * row * pitch_of (size),
+    real value = flow_floats (flow, 2 * row * pitch_of (size),
         i + 2 * (k % side - radius), size.x, inside);
-    if (first < 0)
-      continue;
-
-    /* Pairs first, so that each extreme is sought in one half only. */
-    int half_count = (last - first + 1) / 2;
 
 #pragma unroll
-    for (int j = 0; j < 7; j++) {
-      if (j < half_count)
-        order (&kept[first + j], &kept[last - j]);
-    }
-#pragma unroll
-    for (int j = 1; j < 7; j++) {
-      if (2 * j <= last - first) {
-        order (&kept[first], &kept[first + j]);
-        order (&kept[last - j], &kept[last]);
-      }
-    }
+    for (int j = middle; j > 0; j--)
+      sorted[j] = MAX (sorted[j - 1], MIN (sorted[j], value));
+    sorted[0] = MIN (sorted[0], value);
   }
-  return kept[last - 1];
+  return sorted[middle];
 }
 
 /* Filters both components alike, as a row of floats. @side is 3 or 5. */

@@ -151,10 +151,6 @@ across (const ClvTvl1 *tvl1, int columns)
   return tvl1->queue->variant == CLV_VARIANT_CPU ? 1 : columns;
 }
 
-/* A level's size, for an int2. */
-#define SIZE_OF(level) \
-  CLV_VALUE (((cl_int2){ { (level)->width, (level)->height } }))
-
 static void
 shrink_levels (ClvTvl1 *tvl1, Pyramid *pyramid)
 {
@@ -165,9 +161,9 @@ shrink_levels (ClvTvl1 *tvl1, Pyramid *pyramid)
     gboolean blur = plan->refined || i <= plan->output;
 
     clv_launch (tvl1->shrink, across (tvl1, picture_pitch (level)),
-        level->height, CLV_ARRAY (&pyramid->levels[i - 1]), SIZE_OF (level - 1),
-        CLV_ARRAY (&pyramid->levels[i]), SIZE_OF (level),
-        CLV_FLOAT (blur ? 0.25F : 0));
+        level->height, CLV_ARRAY (&pyramid->levels[i - 1]),
+        CLV_TVL1_SIZE (level - 1), CLV_ARRAY (&pyramid->levels[i]),
+        CLV_TVL1_SIZE (level), CLV_FLOAT (blur ? 0.25F : 0));
   }
 }
 
@@ -220,8 +216,8 @@ resample (ClvTvl1 *tvl1, const ClvTvl1Level *from, const ClvTvl1Level *units,
         (float) units->height / from->height } };
   }
   clv_launch (tvl1->resample, across (tvl1, columns), to->height,
-      CLV_ARRAY (&flow), SIZE_OF (from), CLV_VALUE (scale), CLV_OUT (to),
-      SIZE_OF (to), CLV_INT (columns), CLV_ARRAY (duals));
+      CLV_ARRAY (&flow), CLV_TVL1_SIZE (from), CLV_VALUE (scale), CLV_OUT (to),
+      CLV_TVL1_SIZE (to), CLV_INT (columns), CLV_ARRAY (duals));
 }
 
 static void
@@ -245,7 +241,7 @@ fit_exposure (ClvTvl1 *tvl1, int index)
   clv_launch_groups (tvl1->fit_exposure, 1, 1,
       CLV_ARRAY (&tvl1->previous->levels[index]),
       CLV_ARRAY (&tvl1->current->levels[index]), CLV_ARRAY (&state.flow[0]),
-      SIZE_OF (level), CLV_ARRAY (&tvl1->exposure),
+      CLV_TVL1_SIZE (level), CLV_ARRAY (&tvl1->exposure),
       CLV_INT (index == tvl1->plan.n_levels - 1));
 }
 
@@ -260,7 +256,7 @@ warp (ClvTvl1 *tvl1, int index)
   clv_launch (tvl1->plan.refined ? tvl1->warp_refined : tvl1->warp_classic,
       across (tvl1, level->width), level->height, CLV_ARRAY (previous),
       CLV_ARRAY (current), CLV_ARRAY (&state.flow[0]), CLV_ARRAY (&state.terms),
-      SIZE_OF (level), CLV_ARRAY (&tvl1->exposure));
+      CLV_TVL1_SIZE (level), CLV_ARRAY (&tvl1->exposure));
 }
 
 static void
@@ -270,7 +266,7 @@ median (ClvTvl1 *tvl1, const ClvTvl1Level *level)
 
   clv_launch (tvl1->median, across (tvl1, 2 * clv_tvl1_pitch (level)),
       level->height, CLV_ARRAY (&state.flow[0]), CLV_ARRAY (&state.flow[1]),
-      SIZE_OF (level), CLV_INT (tvl1->plan.median));
+      CLV_TVL1_SIZE (level), CLV_INT (tvl1->plan.median));
   clv_tvl1_solver_swap_flow (&tvl1->solver);
 }
 
@@ -316,7 +312,7 @@ clv_tvl1_run (ClvTvl1 *tvl1, const ClvTvl1Params *params, const ClvPlane *luma,
 
   clv_launch (tvl1->import, across (tvl1, picture_pitch (&plan.levels[0])),
       luma->height, CLV_IN (luma), CLV_ARRAY (&tvl1->current->levels[0]),
-      SIZE_OF (luma));
+      CLV_TVL1_SIZE (luma));
   shrink_levels (tvl1, tvl1->current);
   if (tvl1->has_picture)
     solve (tvl1, params->warm_start, field);

@@ -16,19 +16,19 @@ typedef enum
 
 /* Enough to take 16384 pixels down to 8 by the largest step. */
 #define CLV_TVL1_MAX_LEVELS 80
-#define CLV_TVL1_MAX_SCALE_STEP 0.9F
+#define CLV_TVL1_MAX_SCALE_STEP 0.9
 
 typedef struct
 {
   ClvTvl1Preset preset;
   /* 0 leaves each of these to the preset. */
-  float tau, lambda, theta;
-  float scale_step;
+  double tau, lambda, theta, scale_step;
   int levels, warps, iterations;
-  /* A negative value does so for these. @median is otherwise 0, 3 or 5. */
-  float epsilon;
+  /* 0, 3 or 5, or -1 for the preset's. */
   int median;
 
+  /* 0 never stops early. */
+  double epsilon;
   gboolean warm_start;
   /* 1, 2, 4 or 8 */
   int downscale;
@@ -36,8 +36,7 @@ typedef struct
 
 /* @which preset, with nothing overridden. */
 #define CLV_TVL1_PARAMS(which) \
-  ((ClvTvl1Params){ \
-      .preset = (which), .epsilon = -1, .median = -1, .downscale = 1 })
+  ((ClvTvl1Params){ .preset = (which), .median = -1, .downscale = 1 })
 
 ClvTvl1 *clv_tvl1_new (ClvQueue *queue);
 void clv_tvl1_free (ClvTvl1 *tvl1);

@@ -172,10 +172,10 @@ random_params (int round)
 {
   ClvTvl1Params params = CLV_TVL1_PARAMS (round % 4);
 
-  params.tau = (float) test_random_double (0.1, 0.25);
-  params.lambda = (float) test_random_double (0.05, 0.3);
-  params.theta = (float) test_random_double (0.2, 0.5);
-  params.scale_step = (float) test_random_double (0.4, 0.8);
+  params.tau = test_random_double (0.1, 0.25);
+  params.lambda = test_random_double (0.05, 0.3);
+  params.theta = test_random_double (0.2, 0.5);
+  params.scale_step = test_random_double (0.4, 0.8);
   params.levels = test_quick () ? 2 : test_random_int (0, 4);
   params.warps = test_quick () ? 1 : test_random_int (1, 3);
   params.iterations = test_quick () ? 2 : test_random_int (1, 40);
@@ -269,7 +269,7 @@ check_stops (ClvQueue *queue, int width, int height, int iterations)
   for (int i = 0; i < 12; i += test_quick () ? 11 : 1) {
     ClvTvl1Params exact = params;
 
-    params.epsilon = powf (0.5F, (float) i);
+    params.epsilon = pow (0.5, i);
     ClvTvl1Plan plan = plan_for (&params, &pair);
     g_free (reference_tvl1 (&plan, pair.first, pair.second, &exact.iterations));
     fewest = MIN (fewest, exact.iterations);
@@ -307,7 +307,7 @@ test_early_stop (ClvQueue *queue)
   check_stops (queue, 40, 30, 36);
   check_stops (queue, 259, 67, 20);
 
-  params.epsilon = 0.01F;
+  params.epsilon = 0.01;
   g_autoptr (Picture) field = flow_of (queue, &params, &pair);
   g_autoptr (Picture) again = flow_of (queue, &params, &pair);
 
@@ -580,8 +580,8 @@ test_plan (void)
     g_assert_cmpmem (&plan.levels[i], sizeof wanted, &wanted, sizeof wanted);
   }
 
-  params = (ClvTvl1Params){ CLV_TVL1_FAST, 0.1F, 0.2F, 0.4F, 0.8F, 3, 7, 9,
-    0.5F, 0, FALSE, 4 };
+  params = (ClvTvl1Params){ CLV_TVL1_FAST, 0.1, 0.2, 0.4, 0.8, 3, 7, 9, 0, 0.5,
+    FALSE, 4 };
   clv_tvl1_plan_init (&plan, &params, 401, 200);
   g_assert_true (plan.tau == 0.1F && plan.lambda == 0.2F && plan.theta == 0.4F);
   g_assert_true (plan.epsilon == 0.5F && plan.median == 0);
