@@ -28,6 +28,7 @@ plugin_sources = files(
   # lk
 
   # tvl1
+  'gstcltvl1flow.c',
 
   # overlay
   'gstcloverlay.c',

@@ -22,6 +22,7 @@ plugin_init (GstPlugin *plugin)
     /* lk */
 
     /* tvl1 */
+    { "cltvl1flow", gst_cl_tvl1_flow_get_type () },
 
     /* overlay */
     { "cloverlay", gst_cl_overlay_get_type () },

@@ -13,6 +13,7 @@ element_tests = [
   # lk
 
   # tvl1
+  ['tvl1.c', '../reference/tvl1.c'],
 
   # overlay
 ]
