@@ -27,7 +27,8 @@ no_paint (void)
   return paint;
 }
 
-/* Still places show the picture where the usual wheel has white. */
+/* Still places show the picture where the usual wheel has white. The tint eases
+ * in, or the noise of a still scene would stain it. */
 INLINE Paint
 flow_paint (Real dx, Real dy, Field field, float opacity)
 {
@@ -40,7 +41,7 @@ flow_paint (Real dx, Real dy, Field field, float opacity)
 
   Real speed = saturate (sqrt (x * x + y * y));
 
-  return wheel (direction (x, y), speed * (2 - speed) * opacity);
+  return wheel (direction (x, y), speed * speed * (3 - 2 * speed) * opacity);
 }
 
 INLINE Paint

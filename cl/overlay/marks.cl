@@ -3,10 +3,10 @@
  * which are about a pixel at 480p. */
 
 #define KEYPOINT_COLOR ((float3) (0.35f, 1, 0.45f))
-#define KEYPOINT_RADIUS 2.2f
-#define KEYPOINT_PEN 0.45f
+#define KEYPOINT_RADIUS 1.75f
+#define KEYPOINT_PEN 0.5f
 /* Less than 1, so that tracks lie on top. */
-#define KEYPOINT_OPACITY 0.8f
+#define KEYPOINT_OPACITY 0.9f
 #define HEAD_RADIUS 2.3f
 #define TRAIL_PEN 0.95f
 #define ARROW_PEN 0.7f

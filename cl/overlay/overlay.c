@@ -18,7 +18,7 @@
 #define MAX_UNIT 16.0F
 /* In units: the side of an arrow's cell, and the default range of the flow. */
 #define ARROW_SPACING 18
-#define FLOW_RANGE 5
+#define FLOW_RANGE 4
 
 struct _ClvOverlay
 {

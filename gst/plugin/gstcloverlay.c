@@ -249,7 +249,7 @@ install_properties (GObjectClass *object_class)
   g_object_class_install_property (object_class, PROP_FLOW_RANGE,
       g_param_spec_double ("flow-range", "Flow range",
           "The motion in pixels a frame that gets the full colour or the "
-          "longest arrow (0 = follow the frame's size, 5 at 480p)",
+          "longest arrow (0 = follow the frame's size, 4 at 480p)",
           0, CLV_MAX_SIDE, params->flow_range, GST_CLV_PARAM_LIVE));
   g_object_class_install_property (object_class, PROP_FLOW_OPACITY,
       g_param_spec_double ("flow-opacity", "Flow opacity",

@@ -497,7 +497,7 @@ check_colors (Desk *desk, int coarse, ClvTransform transform)
     /* A quarter of a degree is 2.5 levels on the wheel's steepest side. */
     for (int c = 0; c < 3; c++)
       g_assert_cmpfloat_with_epsilon (picture_get (out, c, x, y),
-          255 * wheel (dx, dy, c) * speed * (2 - speed), 3);
+          255 * wheel (dx, dy, c) * speed * speed * (3 - 2 * speed), 3);
   }
 }
 
