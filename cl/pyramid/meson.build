@@ -1,0 +1,2 @@
+cl_sources += files('pyramid.c')
+cl_kernels += files('level.cl', 'pyramid.cl')

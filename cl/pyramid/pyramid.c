@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+#include "pyramid.h"
+
+#include "cl/runtime/format.h"
+#include "cl/runtime/kernel.h"
+
+#include "level.cl.h"
+#include "pyramid.cl.h"
+
+struct _ClvPyramidBuilder
+{
+  ClvQueue *queue;
+  ClvProgram *program;
+  ClvKernel *halve;
+};
+
+ClvPyramidBuilder *
+clv_pyramid_builder_new (ClvQueue *queue)
+{
+  ClvPyramidBuilder *builder = g_new0 (ClvPyramidBuilder, 1);
+
+  builder->queue = queue;
+  return builder;
+}
+
+void
+clv_pyramid_builder_free (ClvPyramidBuilder *builder)
+{
+  clv_program_free (builder->program);
+  g_free (builder);
+}
+
+ClvPlane
+clv_pyramid_level (const ClvPyramid *pyramid, int index)
+{
+  ClvPlane level = { pyramid->pixels.mem, CLV_PYRAMID_MARGIN, .pixel_size = 1 };
+
+  for (int i = 0; i <= index; i++) {
+    level.offset += level.stride * level.height;
+    level.width = clv_div_up (pyramid->width, 1 << i);
+    level.height = clv_div_up (pyramid->height, 1 << i);
+    level.stride =
+        clv_round_up (level.width, CLV_PYRAMID_MARGIN) + 2 * CLV_PYRAMID_MARGIN;
+  }
+  return level;
+}
+
+gsize
+clv_pyramid_size (int width, int height)
+{
+  ClvPyramid shape = { .width = width, .height = height };
+
+  return clv_pyramid_level (&shape, CLV_PYRAMID_MAX_LEVELS).offset -
+      CLV_PYRAMID_MARGIN;
+}
+
+void
+clv_pyramid_build (ClvPyramidBuilder *builder, ClvPyramid *pyramid,
+    const ClvPlane *picture, int levels)
+{
+  ClvQueue *queue = builder->queue;
+  gboolean cpu = queue->variant == CLV_VARIANT_CPU;
+  /* Rows of the smaller level that one work-item makes. */
+  int band = cpu ? 16 : 2;
+
+  if (!builder->program) {
+    builder->program =
+        clv_program_new (queue, CLV_SOURCES (level_cl, pyramid_cl),
+            "-DBAND=%d -DMAX_WIDTH=%d", band, CLV_MAX_SIDE);
+    builder->halve = clv_program_kernel (
+        builder->program, "halve", cpu ? 1 : 32, cpu ? 1 : 4);
+  }
+
+  pyramid->width = picture->width;
+  pyramid->height = picture->height;
+  pyramid->levels = levels;
+  clv_array_ensure (queue, &pyramid->pixels,
+      clv_pyramid_size (picture->width, picture->height));
+
+  /* The first launch also makes level 0, so it runs even for one level. */
+  for (int i = 1; i < MAX (levels, 2); i++) {
+    ClvPlane below = clv_pyramid_level (pyramid, i - 1);
+    ClvPlane level = clv_pyramid_level (pyramid, i);
+    ClvPlane copy = i == 1 ? below : (ClvPlane){ 0 };
+
+    clv_launch (builder->halve, cpu ? 1 : clv_div_up (level.width, 4),
+        clv_div_up (level.height, band), CLV_IN (i == 1 ? picture : &below),
+        CLV_OUT (&copy), CLV_OUT (&level), CLV_INT (below.width),
+        CLV_INT (below.height));
+  }
+}
