@@ -11,6 +11,8 @@ algorithm_tests = [
   ['fast', 'fast'],
 
   # lk
+  ['lk', 'lk'],
+  ['lk-tracks'],
 
   # tvl1
   ['tvl1', 'tvl1'],

@@ -110,7 +110,7 @@ main (int argc, char **argv)
   }
 
   if (g_strcmp0 (only, "flow") != 0) {
-    /* lk: accuracy_tracks (queue, (AccuracyPair *) pairs->data, pairs->len); */
+    accuracy_tracks (queue, (AccuracyPair *) pairs->data, pairs->len);
   }
   return EXIT_SUCCESS;
 }

@@ -19,6 +19,7 @@ static const BenchCase *const tables[] = {
   bench_fast_cases,
 
   /* lk */
+  bench_lk_cases,
 
   /* tvl1 */
   bench_tvl1_cases,

@@ -19,6 +19,9 @@ bench_cases += 'fast.c'
 opencv_sources += 'opencv-fast.cpp'
 
 # lk
+bench_cases += ['lk.c', 'lk-job.c']
+accuracy_sources += ['accuracy-tracks.c', 'lk-job.c']
+opencv_sources += 'opencv-lk.cpp'
 
 # tvl1
 bench_cases += ['tvl1.c', 'flow-run.c', '../reference/tvl1.c']

@@ -2,5 +2,6 @@ support_lib = static_library('support',
   'picture.c',
   'scene.c',
   'support.c',
+  'tracking.c',
   dependencies: cl_dep)
 support_dep = declare_dependency(link_with: support_lib, dependencies: cl_dep)

@@ -1,0 +1,364 @@
+/* SPDX-License-Identifier: MIT */
+/* Decides which tracks go on and which start, and writes the lists.
+ *
+ * The result is that of taking the candidates one by one, oldest or strongest
+ * first. One work-group takes as many at a time as it has items, which on a CPU
+ * is one. */
+
+/* A ClvLkPoint. */
+typedef struct
+{
+  ulong id;
+  float2 position;
+  uint drop;
+  uint reserved;
+} Point;
+
+/* Finds the live tracks of the output near a point: a hash table of square
+ * cells, so its size follows the tracks and not the frame. The order within a
+ * chain depends on scheduling, and no result depends on that. */
+typedef struct
+{
+  __global int *heads, *links;
+  __global const Track *tracks;
+  int buckets;
+  float distance, cells_per_pixel;
+} Grid;
+
+typedef struct
+{
+  uint votes[(MAX_GROUP + 31) / 32];
+  float2 positions[MAX_GROUP];
+  uchar verdicts[MAX_GROUP];
+} Shared;
+
+enum
+{
+  UNDECIDED,
+  ACCEPTED,
+  REJECTED,
+};
+
+/* How many work-items said yes: before this one, and in all. */
+typedef struct
+{
+  int before, total;
+} Tally;
+
+#define ITEM ((int) get_local_id (0))
+
+INLINE bool
+too_close (float2 a, float2 b, float distance)
+{
+  float2 d = a - b;
+
+  return d.x * d.x + d.y * d.y < distance * distance;
+}
+
+#ifdef VARIANT_CPU
+
+#define GROUP_SIZE 1
+
+INLINE void
+synchronize (void)
+{
+}
+
+INLINE int
+exchange (__global int *p, int value)
+{
+  int old = *p;
+
+  *p = value;
+  return old;
+}
+
+INLINE Tally
+tally (__local Shared *shared, bool yes)
+{
+  return (Tally){ 0, yes };
+}
+
+INLINE bool
+spread_group (
+    __local Shared *shared, bool wanted, float2 position, float distance)
+{
+  return wanted;
+}
+
+#else
+
+#define GROUP_SIZE ((int) get_local_size (0))
+#define exchange atomic_xchg
+
+INLINE void
+synchronize (void)
+{
+  barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+INLINE Tally
+tally (__local Shared *shared, bool yes)
+{
+  uint bit = 1u << ITEM % 32;
+  Tally result = { 0, 0 };
+
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (ITEM < MAX_GROUP / 32)
+    shared->votes[ITEM] = 0;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  if (yes)
+    atomic_or (&shared->votes[ITEM / 32], bit);
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  for (int i = 0; i < MAX_GROUP / 32; i++) {
+    uint votes = shared->votes[i];
+
+    if (i == ITEM / 32)
+      result.before = result.total + popcount (votes & (bit - 1));
+    result.total += popcount (votes);
+  }
+  return result;
+}
+
+/* Whether this item's @wanted position keeps its distance from those accepted
+ * for earlier items. An item waits for the first close one that is not yet
+ * rejected, so each round decides at least the first undecided item. */
+INLINE bool
+spread_group (
+    __local Shared *shared, bool wanted, float2 position, float distance)
+{
+  Tally rivals = tally (shared, wanted && distance > 0);
+  int verdict = !wanted ? REJECTED : distance > 0 ? UNDECIDED : ACCEPTED;
+  int rank = rivals.before, rival = 0, undecided = rivals.total;
+
+  if (verdict == UNDECIDED) {
+    shared->positions[rank] = position;
+    shared->verdicts[rank] = UNDECIDED;
+  }
+  while (undecided > 0) {
+    bool open = verdict == UNDECIDED;
+
+    barrier (CLK_LOCAL_MEM_FENCE);
+    if (open) {
+      while (rival < rank &&
+          (!too_close (position, shared->positions[rival], distance) ||
+              shared->verdicts[rival] == REJECTED))
+        rival++;
+      if (rival == rank)
+        verdict = ACCEPTED;
+      else if (shared->verdicts[rival] == ACCEPTED)
+        verdict = REJECTED;
+    }
+    undecided = tally (shared, verdict == UNDECIDED).total;
+    if (open)
+      shared->verdicts[rank] = verdict;
+  }
+  return verdict == ACCEPTED;
+}
+
+#endif
+
+INLINE __global int *
+grid_head (Grid grid, float x, float y)
+{
+  /* No point is more than half a cell to the left of or above the frame. */
+  uint column = (int) (x * grid.cells_per_pixel + 1);
+  uint row = (int) (y * grid.cells_per_pixel + 1);
+
+  return grid.heads + ((column + row * 40503) & (grid.buckets - 1));
+}
+
+INLINE bool
+chain_is_clear (Grid grid, int track, float2 position)
+{
+  while (track >= 0 &&
+      !too_close (position, grid.tracks[track].position, grid.distance))
+    track = grid.links[track];
+  return track < 0;
+}
+
+/* Cells are at least twice the distance wide, so four cover it. */
+INLINE bool
+grid_is_clear (Grid grid, float2 position)
+{
+  float2 low = position - grid.distance, high = position + grid.distance;
+  int4 chains =
+      (int4) (*grid_head (grid, low.x, low.y), *grid_head (grid, high.x, low.y),
+          *grid_head (grid, low.x, high.y), *grid_head (grid, high.x, high.y));
+
+  return chain_is_clear (grid, chains.x, position) &&
+      chain_is_clear (grid, chains.y, position) &&
+      chain_is_clear (grid, chains.z, position) &&
+      chain_is_clear (grid, chains.w, position);
+}
+
+/* Whether a @wanted position keeps its distance from all earlier tracks. */
+INLINE bool
+has_room (__local Shared *shared, Grid grid, bool wanted, float2 position)
+{
+  synchronize ();
+  wanted = wanted && (grid.distance == 0 || grid_is_clear (grid, position));
+  synchronize ();
+  return spread_group (shared, wanted, position, grid.distance);
+}
+
+INLINE void
+grid_insert (Grid grid, int track, float2 position)
+{
+  if (grid.distance > 0)
+    grid.links[track] =
+        exchange (grid_head (grid, position.x, position.y), track);
+}
+
+INLINE bool
+in_frame (float2 point, float2 last_pixel)
+{
+  return point.x >= 0 && point.x <= last_pixel.x && point.y >= 0 &&
+      point.y <= last_pixel.y;
+}
+
+INLINE Track
+new_track (ulong id, float2 position, uint status)
+{
+  return (Track){ id, position, position, 0, 0, status, { 0, 0, 0 } };
+}
+
+/* Lists the @n_old tracks and then the added points, ending those that are too
+ * close to an older one. Returns how many live ones came from added points. */
+INLINE int
+list_tracks (__local Shared *shared, Grid grid, __global const Track *old,
+    int n_old, __global const Point *added, int count, float2 last_pixel,
+    __global Track *out)
+{
+  int n_added = 0;
+
+  for (int first = 0; first < count; first += GROUP_SIZE) {
+    int i = first + ITEM;
+    Track track = new_track (0, 0, TRACK_DROPPED);
+
+    if (i < n_old) {
+      track = old[i];
+      track.reserved[0] = 0;
+    } else if (i < count) {
+      Point point = added[i - n_old];
+
+      track = new_track (point.id, point.position,
+          in_frame (point.position, last_pixel) ? TRACK_NEW : TRACK_LEFT_FRAME);
+      if (point.drop)
+        track.status = TRACK_DROPPED;
+    }
+
+    bool live = track.status <= TRACK_TRACKED;
+    bool stays = has_room (shared, grid, live, track.position);
+
+    if (stays)
+      grid_insert (grid, i, track.position);
+    else if (live)
+      track.status = TRACK_CROWDED;
+    if (i < count)
+      out[i] = track;
+    n_added += tally (shared, stays && track.id >= FIRST_ADDED_ID).total;
+  }
+  return n_added;
+}
+
+/* Copies the live ones of @count tracks to @live, and drops those beyond the
+ * @places for added points (x) and for the others (y). Returns how many stay.
+ */
+INLINE int
+keep_tracks (__local Shared *shared, __global Track *out, int count,
+    int2 places, __global Track *live)
+{
+  int2 seen = 0;
+
+  for (int first = 0; first < count; first += GROUP_SIZE) {
+    int i = first + ITEM;
+    bool wanted = i < count && out[i].status <= TRACK_TRACKED;
+    bool is_added = wanted && out[i].id >= FIRST_ADDED_ID;
+    Tally added = tally (shared, is_added);
+    Tally others = tally (shared, wanted && !is_added);
+    int2 before = seen + (int2) (added.before, others.before);
+
+    if (wanted && (is_added ? before.x < places.x : before.y < places.y)) {
+      int place = MIN (before.x, places.x) + MIN (before.y, places.y);
+
+      live[place] = out[i];
+      live[place].reserved[0] = i;
+    } else if (wanted) {
+      out[i].status = TRACK_DROPPED;
+    }
+    seen += (int2) (added.total, others.total);
+  }
+  return MIN (seen.x, places.x) + MIN (seen.y, places.y);
+}
+
+/* Starts up to @places tracks, at @out[@first_out] and at @live. Returns how
+ * many. */
+INLINE int
+refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
+    float4 transform, float2 last_pixel, int places, ulong first_id,
+    __global Track *out, int first_out, __global Track *live)
+{
+  int count = keypoints ? keypoints->count : 0, started = 0;
+
+  for (int first = 0; first < count && started < places; first += GROUP_SIZE) {
+    int i = first + ITEM;
+    float2 position = i < count
+        ? transform_point (
+              transform, RECORDS (const Keypoint, keypoints)[i].position)
+        : (float2) -1;
+    bool starts =
+        has_room (shared, grid, in_frame (position, last_pixel), position);
+    Tally starters = tally (shared, starts);
+    int place = started + starters.before;
+
+    if (starts && place < places) {
+      Track track = new_track (first_id + place, position, TRACK_NEW);
+
+      out[first_out + place] = track;
+      live[place] = track;
+      grid_insert (grid, first_out + place, position);
+    }
+    started = MIN (started + starters.total, places);
+  }
+  return started;
+}
+
+/* @old and @live are the private lists of the previous frame and of this one;
+ * their headers count the ids given out. @old is NULL on the first frame, and
+ * holds at most @old_capacity tracks. @keypoints may be NULL. */
+__kernel void
+select_tracks (__global const ListHeader *old, int old_capacity,
+    __global const Point *added, int n_added,
+    __global const ListHeader *keypoints, float4 transform,
+    __global ListHeader *output, __global ListHeader *live, __global int *table,
+    int buckets, float2 last_pixel, int max_tracks, float min_distance)
+{
+  __local Shared shared;
+  __global Track *out = RECORDS (Track, output);
+  Grid grid = { table, table + buckets, out, buckets, min_distance,
+    1 / (2 * min_distance + 1) };
+  int n_old = old ? MIN ((int) old->count, old_capacity) : 0;
+  ulong ids = old ? upsample (old->reserved[1], old->reserved[0]) : 0;
+  int listed = n_old + n_added;
+
+  for (int i = ITEM; i < buckets / 4 && min_distance > 0; i += GROUP_SIZE)
+    ((__global int4 *) table)[i] = -1;
+
+  int from_added = list_tracks (&shared, grid, RECORDS (const Track, old),
+      n_old, added, listed, last_pixel, out);
+
+  from_added = MIN (from_added, max_tracks);
+
+  int kept = keep_tracks (&shared, out, listed,
+      (int2) (from_added, max_tracks - from_added), RECORDS (Track, live));
+  int started = refill (&shared, grid, keypoints, transform, last_pixel,
+      max_tracks - kept, ids + 1, out, listed, RECORDS (Track, live) + kept);
+
+  if (ITEM == 0) {
+    ids += started;
+    *output = (ListHeader){ listed + started, listed + started, { 0, 0 } };
+    *live = (ListHeader){ kept + started, 0, { (uint) ids, ids >> 32 } };
+  }
+}
