@@ -26,6 +26,8 @@ plugin_sources = files(
   'gstclfastregion.c',
 
   # lk
+  'gstcllkrequests.c',
+  'gstcllktracker.c',
 
   # tvl1
   'gstcltvl1flow.c',

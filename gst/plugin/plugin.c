@@ -20,6 +20,7 @@ plugin_init (GstPlugin *plugin)
     { "clfast", gst_cl_fast_get_type () },
 
     /* lk */
+    { "cllktracker", gst_cl_lk_tracker_get_type () },
 
     /* tvl1 */
     { "cltvl1flow", gst_cl_tvl1_flow_get_type () },

@@ -11,6 +11,7 @@ element_tests = [
   ['fast.c', '../reference/fast.c'],
 
   # lk
+  ['lk.c'],
 
   # tvl1
   ['tvl1.c', '../reference/tvl1.c'],
