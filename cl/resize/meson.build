@@ -1,2 +1,2 @@
 cl_sources += files('axis.c', 'plan.c', 'resize.c')
-cl_kernels += files('resize.cl', 'resize-quads.cl', 'resize-rows.cl')
+cl_kernels += files('resize.cl', 'resize-pixels.cl', 'resize-quads.cl', 'resize-rows.cl')

@@ -123,21 +123,20 @@ filter_any (Input in, const Layer *layer, Entry column, Entry row, bool words,
 }
 
 INLINE float4
-bilinear (
-    Input in, int y, int4 x0, int4 x1, float4 right, float lower, bool words)
+bilinear (Input in, int y, int4 x0, int4 x1, float4 right, float lower)
 {
-  float4 left = mix (load_quad (in, y, x0, words, false),
-      load_quad (in, y + 1, x0, words, false), lower);
+  float4 left = mix (load_quad (in, y, x0, false, false),
+      load_quad (in, y + 1, x0, false, false), lower);
 
   return mix (left,
-      mix (load_quad (in, y, x1, words, false),
-          load_quad (in, y + 1, x1, words, false), lower),
+      mix (load_quad (in, y, x1, false, false),
+          load_quad (in, y + 1, x1, false, false), lower),
       right);
 }
 
 /* Linear, and area down to half size, without the loops over taps. */
 INLINE float4
-filter_2x2 (Input in, const Layer *layer, Entry column, Entry row, bool words)
+filter_2x2 (Input in, const Layer *layer, Entry column, Entry row)
 {
   int4 x = *(__global const int4 *) column;
   float4 right = WEIGHTS (float4, column, 1);
@@ -145,21 +144,19 @@ filter_2x2 (Input in, const Layer *layer, Entry column, Entry row, bool words)
   int y = *row;
 
 #ifdef VARIANT_MALI
-  if (!words) {
-    /* Each result takes the place of its weight. */
+  /* In turn again. Each result takes the place of its weight. */
 #pragma nounroll
-    for (int k = 0; k < 4; k++, x = x.yzwx) {
-      int next =
-          min (x.x + (k & 1 ? layer->steps.y : layer->steps.x), layer->last);
+  for (int k = 0; k < 4; k++, x = x.yzwx) {
+    int next =
+        min (x.x + (k & 1 ? layer->steps.y : layer->steps.x), layer->last);
 
-      right = (float4) (right.yzw,
-          bilinear (in, y, x.x, next, right.x, lower, false).x);
-    }
-    return right;
+    right = (float4) (right.yzw, bilinear (in, y, x.x, next, right.x, lower).x);
   }
-#endif
+  return right;
+#else
   return bilinear (
-      in, y, x, min (x + layer->steps.xyxy, layer->last), right, lower, words);
+      in, y, x, min (x + layer->steps.xyxy, layer->last), right, lower);
+#endif
 }
 
 /* Whole-number ratios: the quad's input is box_x words in each of box_y rows,
@@ -250,12 +247,12 @@ filter_quad (Input in, Entry tables, const Layer *layer, int x, int y,
 
   Entry column = table_entry (tables + layer->columns, layer->x_taps, x);
   Entry row = table_entry (tables + layer->rows, layer->y_taps, y);
-  bool words = taps_are_words (in, layer, *(__global const int4 *) column);
 
-  if (flags != 0 || layer->x_taps != 2 || layer->y_taps != 2)
-    return filter_any (in, layer, column, row, words, flags & FROM_FLOATS);
-  return words ? filter_2x2 (in, layer, column, row, true)
-               : filter_2x2 (in, layer, column, row, false);
+  if (flags == 0 && layer->x_taps == 2 && layer->y_taps == 2)
+    return filter_2x2 (in, layer, column, row);
+  return filter_any (in, layer, column, row,
+      taps_are_words (in, layer, *(__global const int4 *) column),
+      flags & FROM_FLOATS);
 }
 
 INLINE void
@@ -308,10 +305,12 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
 
 #else
 
-/* Components wait for each other as pairs of 16-bit fixed-point numbers, in
- * half the registers. There is room for Lanczos to overshoot both ways. */
+/* Components wait for each other as fixed-point numbers, two to a register,
+ * with room for Lanczos to overshoot both ways. The two are digits in a base
+ * that is no power of two, or compilers would undo the packing. */
 #define FIXED_ONE 64.0f
 #define FIXED_ZERO (256 * FIXED_ONE)
+#define FIXED_BASE 49152
 
 INLINE uint2
 filter_component (
@@ -321,16 +320,16 @@ filter_component (
   Entry row = table_entry (tables + layer->rows, layer->y_taps, y);
   float4 value = floats || layer->x_taps != 2 || layer->y_taps != 2
       ? filter_any (in, layer, column, row, false, floats)
-      : filter_2x2 (in, layer, column, row, false);
+      : filter_2x2 (in, layer, column, row);
   uint4 fixed = convert_uint4 (value * FIXED_ONE + (FIXED_ZERO + 0.5f));
 
-  return fixed.even + (fixed.odd << 16);
+  return fixed.even * FIXED_BASE + fixed.odd;
 }
 
 INLINE uint
-rgb_pixel (float16 matrix, ushort luma, ushort u, ushort v)
+rgb_pixel (float16 matrix, uint3 fixed)
 {
-  float3 yuv = ((float3) (luma, u, v) - FIXED_ZERO) * (1 / FIXED_ONE);
+  float3 yuv = (convert_float3 (fixed) - FIXED_ZERO) * (1 / FIXED_ONE);
 
   return as_uint (convert_uchar4_sat (
       (float4) (RGB_BYTE (matrix.s0123, yuv.x, yuv.y, yuv.z),
@@ -374,13 +373,14 @@ resize_to_rgb (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2),
         (Input){ PLANE (src1) }, tables, &layer1, x, y, flags);
     uint2 v = filter_component (
         (Input){ PLANE (src2) }, tables, &layer2, x, y, flags);
+    uint3 left = (uint3) (luma.x, u.x, v.x), right = (uint3) (luma.y, u.y, v.y);
     int4 xs = x + (int4) (0, 1, 2, 3);
 
     pixels = select (pixels,
-        (uint4) (rgb_pixel (matrix, luma.x, u.x, v.x),
-            rgb_pixel (matrix, luma.x >> 16, u.x >> 16, v.x >> 16),
-            rgb_pixel (matrix, luma.y, u.y, v.y),
-            rgb_pixel (matrix, luma.y >> 16, u.y >> 16, v.y >> 16)),
+        (uint4) (rgb_pixel (matrix, left / FIXED_BASE),
+            rgb_pixel (matrix, left % FIXED_BASE),
+            rgb_pixel (matrix, right / FIXED_BASE),
+            rgb_pixel (matrix, right % FIXED_BASE)),
         xs >= layer->left & xs < layer->right);
   }
   store_pixels (ROW (uchar, dst, y) + x * pixel_size, pixels, pixel_size,

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "resize-pixels.cl.h"
 #include "resize-quads.cl.h"
 #include "resize-rows.cl.h"
 #include "resize.cl.h"
@@ -30,6 +31,8 @@ typedef struct
 {
   ClvProgram *program;
   ClvKernel *kernel;
+  /* Beside the quad kernel for bytes only. */
+  ClvKernel *pixels;
 } Build;
 
 struct _ClvResize
@@ -88,22 +91,29 @@ get_plan (ClvResize *resize, const ClvResizeJob *job)
   return &plans[0];
 }
 
-static ClvKernel *
-get_kernel (ClvResize *resize, gboolean rows, Task task)
+static const Build *
+get_build (ClvResize *resize, gboolean rows, Task task)
 {
   Build *build = rows ? &resize->rows[task] : &resize->quads[task];
+  gboolean pixels = !rows && task == TASK_BYTES;
 
-  if (!build->program) {
-    build->program = clv_program_new (resize->queue,
-        CLV_SOURCES (resize_cl, rows ? resize_rows_cl : resize_quads_cl),
-        "-DSAMPLE_SIZE=%d -DCONVERT=%d -DBLOCK=%d -DSPAN=%d -DYUV_CHUNK=%d",
-        task == TASK_SHORTS ? 2 : 1, task == TASK_CONVERT, CLV_RESIZE_BLOCK,
-        CLV_RESIZE_SPAN, CLV_RESIZE_YUV_CHUNK);
-    build->kernel = clv_program_kernel (build->program,
-        task == TASK_CONVERT ? "resize_to_rgb" : "resize", rows ? 1 : 32,
-        rows ? 1 : 4);
-  }
-  return build->kernel;
+  if (build->program)
+    return build;
+
+  build->program = clv_program_new (resize->queue,
+      CLV_SOURCES (resize_cl, rows ? resize_rows_cl : resize_quads_cl,
+          pixels ? resize_pixels_cl : NULL),
+      "-DSAMPLE_SIZE=%d -DCONVERT=%d -DBLOCK=%d -DSPAN=%d -DYUV_CHUNK=%d",
+      task == TASK_SHORTS ? 2 : 1, task == TASK_CONVERT, CLV_RESIZE_BLOCK,
+      CLV_RESIZE_SPAN, CLV_RESIZE_YUV_CHUNK);
+  /* PoCL gives each work-item of a group its own line, which would push the
+   * others out of the cache. */
+  build->kernel = clv_program_kernel (build->program,
+      task == TASK_CONVERT ? "resize_to_rgb" : "resize", rows ? 1 : 32,
+      rows ? 1 : 4);
+  if (pixels)
+    build->pixels = clv_program_kernel (build->program, "resize_pixels", 64, 2);
+  return build;
 }
 
 /* The components of the border in @format, as they are stored. */
@@ -195,6 +205,7 @@ launch_planes (ClvResize *resize, const ClvResizePlan *plan,
   const ClvResizeLayer *layers = launch->pass->layers;
   const ClvPlane *in = launch->in, *out = launch->out;
   gboolean rows = plan->chunk > 0;
+  Task task = format->sample_size == 1 ? TASK_BYTES : TASK_SHORTS;
   cl_int4 ends = { { 0 } };
   int items = 0, width = 0;
 
@@ -203,8 +214,7 @@ launch_planes (ClvResize *resize, const ClvResizePlan *plan,
     ends.s[i] = items;
     width = MAX (width, layers[i].width);
   }
-  clv_launch (get_kernel (resize, rows,
-                  format->sample_size == 1 ? TASK_BYTES : TASK_SHORTS),
+  clv_launch (get_build (resize, rows, task)->kernel,
       rows ? items : clv_div_up (width, 4), rows ? 1 : items, CLV_IN (&in[0]),
       CLV_IN (&in[1]), CLV_IN (&in[2]), CLV_OUT (&out[0]), CLV_OUT (&out[1]),
       CLV_OUT (&out[2]), CLV_ARRAY (&launch->pass->tables),
@@ -223,13 +233,34 @@ launch_to_rgb (ClvResize *resize, const ClvResizePlan *plan,
   const ClvPlane *in = launch->in;
   gboolean rows = plan->chunk > 0;
 
-  clv_launch (get_kernel (resize, rows, TASK_CONVERT),
+  clv_launch (get_build (resize, rows, TASK_CONVERT)->kernel,
       rows ? layer_items (plan, layers) : clv_div_up (layers->width, 4),
       rows ? 1 : layers->height, CLV_IN (&in[0]), CLV_IN (&in[1]),
       CLV_IN (&in[2]), CLV_OUT (launch->out), CLV_ARRAY (&launch->pass->tables),
       CLV_VALUE (layers[0]), CLV_VALUE (layers[1]), CLV_VALUE (layers[2]),
       CLV_VALUE (matrix), CLV_VALUE (border), CLV_INT (launch->out->pixel_size),
       CLV_INT (rows ? plan->chunk : launch->flags));
+}
+
+static gboolean
+suits_pixel_kernel (const ClvResizePlan *plan, const Launch *launch)
+{
+  const ClvResizeLayer *layer = &launch->pass->layers[0];
+  const ClvPlane *in = launch->in, *out = launch->out;
+
+  return plan->chunk == 0 && plan->n_passes == 1 &&
+      plan->job.in_format->n_components == 4 && layer->x_taps == 2 &&
+      layer->y_taps == 2 &&
+      (in->offset | in->stride | out->offset | out->stride) % 4 == 0;
+}
+
+static void
+launch_pixels (ClvResize *resize, const Launch *launch, cl_uint border)
+{
+  clv_launch (get_build (resize, FALSE, TASK_BYTES)->pixels, launch->out->width,
+      clv_div_up (launch->out->height, 4), CLV_IN (launch->in),
+      CLV_OUT (launch->out), CLV_ARRAY (&launch->pass->tables),
+      CLV_VALUE (launch->pass->layers[0]), CLV_VALUE (border));
 }
 
 gboolean
@@ -252,7 +283,9 @@ clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
     last =
         (Launch){ &plan->passes[1], plan->between, out->planes, FROM_FLOATS };
   }
-  if (in->format == out->format)
+  if (suits_pixel_kernel (plan, &last))
+    launch_pixels (resize, &last, borders.s[0]);
+  else if (in->format == out->format)
     launch_planes (resize, plan, &last, borders);
   else
     launch_to_rgb (resize, plan, &last, borders.s[0], &params->matrix);
