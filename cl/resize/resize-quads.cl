@@ -76,7 +76,7 @@ filter_together (Input in, const Layer *layer, Entry column, Entry row,
       ACCUMULATE (float4, sum, lost,
           WEIGHTS (float4, column, i) * WEIGHTS (float, row, j) *
               load_quad (in, *row + j, x, words, floats));
-    x = min (x + layer->steps.xyxy, layer->last);
+    x = min (x + layer->steps.xyxy, (int4) layer->last);
   }
   return sum;
 }
@@ -155,7 +155,7 @@ filter_2x2 (Input in, const Layer *layer, Entry column, Entry row)
   return right;
 #else
   return bilinear (
-      in, y, x, min (x + layer->steps.xyxy, layer->last), right, lower);
+      in, y, x, min (x + layer->steps.xyxy, (int4) layer->last), right, lower);
 #endif
 }
 
