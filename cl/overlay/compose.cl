@@ -134,22 +134,54 @@ paint_samples (__global uchar *row, int x, int width, int step, int offset,
     p[i * step + offset] = (int) samples[i];
 }
 
-/* The vectors of eight pixels from (@x, @y). */
+/* Between the vectors at eight columns of two rows. */
+INLINE float16
+gather (__global const float2 *above, __global const float2 *below, float part,
+    int8 at)
+{
+#define PICK(row) \
+  (float16) (row[at.s0], row[at.s1], row[at.s2], row[at.s3], row[at.s4], \
+      row[at.s5], row[at.s6], row[at.s7])
+  float16 top = PICK (above);
+
+  return top + (PICK (below) - top) * part;
+}
+
+/* sample_field() for eight pixels from (@x, @y), within a frame of @size. */
 INLINE float16
 load_vectors (IN_PLANE (flow), Field field, int x, int y, int2 size)
 {
   float4 map = field.to_grid;
-  float2 vectors[8];
+  int2 last = field.size - 1;
 
   y = MIN (y, size.y - 1);
-  if (map.x == 1 && map.y == 1 && map.z == 0 && map.w == 0 &&
-      x + 8 <= field.size.x && y < field.size.y)
+  if (map.x == 1 && map.y == 1 && map.z == 0 && map.w == 0 && x + 7 <= last.x &&
+      y <= last.y)
     return load_float16 (ROW (const float2, flow, y) + x);
 
-  for (int i = 0; i < 8; i++)
-    vectors[i] = sample_field (
-        PLANE (flow), field, (float2) (MIN (x + i, size.x - 1), y));
-  return load_float16_private (vectors);
+  int8 columns = x + (int8) (0, 1, 2, 3, 4, 5, 6, 7);
+  float8 u =
+      convert_float8 (MIN (columns, (int8) (size.x - 1))) * map.x + map.z;
+  float v = y * map.y + map.w;
+  int8 inside = (u >= -0.5f) & (u <= last.x + 0.5f);
+
+  if (!(v >= -0.5f && v <= last.y + 0.5f))
+    return 0;
+  u = CLAMP (u, (float8) 0, (float8) last.x);
+  v = CLAMP (v, 0.0f, (float) last.y);
+
+  int row = (int) v;
+  int8 low = convert_int8 (u), high = MIN (low + 1, (int8) last.x);
+  __global const float2 *above = ROW (const float2, flow, row);
+  __global const float2 *below =
+      ROW (const float2, flow, MIN (row + 1, last.y));
+  float16 left = gather (above, below, v - row, low);
+  float16 right = gather (above, below, v - row, high);
+  float8 part = u - convert_float8 (low);
+
+  return inside.s0011223344556677
+      ? left + (right - left) * part.s0011223344556677
+      : 0;
 }
 
 /* The means of the pairs of sixteen pixels. */

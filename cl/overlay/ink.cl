@@ -33,10 +33,12 @@ typedef struct
   int2 size;
 } Field;
 
+#define SATURATE(type, x) CLAMP (x, (type) 0, (type) 1)
+
 INLINE Real
 saturate (Real x)
 {
-  return CLAMP (x, (Real) 0, (Real) 1);
+  return SATURATE (Real, x);
 }
 
 INLINE uint
@@ -44,13 +46,6 @@ ink_color (float3 color)
 {
   return (uint) (color.x * 31 + 0.5f) << 11 |
       (uint) (color.y * 63 + 0.5f) << 5 | (uint) (color.z * 31 + 0.5f);
-}
-
-INLINE uint
-ink_pack (float opacity, float halo, uint color)
-{
-  return (uint) (opacity * 255 + 0.5f) << 24 |
-      (uint) (halo * 255 + 0.5f) << 16 | color;
 }
 
 INLINE Paint

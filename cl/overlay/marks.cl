@@ -20,6 +20,22 @@
 #define MAX_STROKE 2048
 #define MAX_COORDINATE 1e5f
 
+/* An atomic operation stalls a CPU, so it works out a run of pixels before it
+ * stores any. */
+#ifdef VARIANT_CPU
+#define RUN 8
+#define RUN_OFFSETS ((float8) (0, 1, 2, 3, 4, 5, 6, 7))
+#define to_byte(x) as_uint8 (convert_int8 ((x) *255 + 0.5f))
+typedef float8 Run;
+typedef uint8 Words;
+#else
+#define RUN 1
+#define RUN_OFFSETS 0.0f
+#define to_byte(x) convert_uint ((x) *255 + 0.5f)
+typedef float Run;
+typedef uint Words;
+#endif
+
 typedef struct
 {
   int2 size;
@@ -44,20 +60,23 @@ square (float2 v)
   return v.x * v.x + v.y * v.y;
 }
 
-/* The ink at @offset from the stroke's start, or 0. */
-INLINE uint
-stroke_ink (Stroke stroke, float2 offset, float2 axis, float halo_width)
+/* The ink at (@x, @y) from the stroke's start, or 0. @axis projects onto the
+ * segment, and the halo fades by @halo_slope a pixel. */
+INLINE Words
+stroke_ink (Stroke stroke, Run x, float y, float2 axis, float halo_slope)
 {
-  float t = saturate (offset.x * axis.x + offset.y * axis.y);
-  float distance = sqrt (square (offset - (stroke.to - stroke.from) * t));
-  float pen = stroke.pen.x + (stroke.pen.y - stroke.pen.x) * t;
-  float opacity = stroke.opacity.x + (stroke.opacity.y - stroke.opacity.x) * t;
-  float cover = pen + 0.5f - fabs (distance - stroke.hollow);
-  float halo = saturate (cover / halo_width + 1) * opacity * HALO_OPACITY;
+  float2 along = stroke.to - stroke.from;
+  Run t = SATURATE (Run, x * axis.x + y * axis.y);
+  Run dx = x - along.x * t, dy = y - along.y * t;
+  Run distance = sqrt (dx * dx + dy * dy) - stroke.hollow;
+  Run pen = stroke.pen.x + (stroke.pen.y - stroke.pen.x) * t;
+  Run opacity = stroke.opacity.x + (stroke.opacity.y - stroke.opacity.x) * t;
+  Run cover = pen + 0.5f - MAX (distance, -distance);
+  Run halo = SATURATE (Run, cover * halo_slope + 1) * opacity * HALO_OPACITY;
+  Words words = to_byte (SATURATE (Run, cover) * opacity) << 24 |
+      to_byte (halo) << 16 | stroke.color;
 
-  return halo > 0.01f
-      ? ink_pack (saturate (cover) * opacity, halo, stroke.color)
-      : 0;
+  return halo > 0.01f ? words : 0;
 }
 
 INLINE void
@@ -86,11 +105,17 @@ draw (OUT_PLANE (ink), Canvas canvas, Stroke stroke)
     int left = (int) (MIN (ends.x, ends.y) - reach + 1);
     int right = (int) (MAX (ends.x, ends.y) + reach);
 
-    for (int x = MAX (left, 0); x <= MIN (right, canvas.size.x - 1); x++) {
-      uint word = stroke_ink (stroke, (float2) (x, y) - from, axis, halo_width);
+    right = MIN (right, canvas.size.x - 1);
+    for (int x = MAX (left, 0); x <= right; x += RUN) {
+      Words words = stroke_ink (stroke, (float) x + RUN_OFFSETS - from.x,
+          y - from.y, axis, 1 / halo_width);
 
-      if (word != 0)
-        atomic_max (ROW (uint, ink, y) + x, word);
+      for (int i = 0; i < RUN && x + i <= right; i++) {
+        uint word = ((uint *) &words)[i];
+
+        if (word != 0)
+          atomic_max (ROW (uint, ink, y) + x + i, word);
+      }
     }
   }
 }
