@@ -17,6 +17,7 @@ element_tests = [
   ['tvl1.c', '../reference/tvl1.c'],
 
   # overlay
+  ['overlay.c'],
 ]
 
 harness_deps = [support_dep, gstclv_dep, gst_check_dep, gst_allocators_dep]
