@@ -59,8 +59,9 @@ search (Scratch scratch, const Settings *settings, Level from, float2 point,
   Share share = share_window (size);
   Match match = { estimate, 0, TRACK_TRACKED };
   float2 last_step = NO_STEP;
-  Sum sums[8] = { 0 };
+  Sum sums[8];
 
+  clear_sums (sums, 8);
   prefetch_window (from, point, size);
   prefetch_window (to, estimate, size);
   prepare (scratch, share, from, window_at (point, size), sums + 4);
@@ -72,7 +73,7 @@ search (Scratch scratch, const Settings *settings, Level from, float2 point,
     Window window = window_at (touches ? match.position : point, size);
     float4 totals[2];
 
-    sums[0] = sums[1] = sums[2] = 0;
+    clear_sums (sums, 4);
     /* Two calls, so that each loop is compiled for its own case. */
     if (arrived)
       compare (scratch, share, to, window, true, sums);

@@ -142,13 +142,14 @@ compare (Scratch scratch, Share share, Level level, Window window, float centre,
 }
 
 /* Brings @m up to date with the search standing at @window. */
-INLINE Moments
+INLINE void
 measure (Scratch scratch, Share share, Level level, Window window, float centre,
-    Fit fit, bool reweigh, Moments m)
+    Fit fit, bool reweigh, Moments *m)
 {
-  Sum sums[16] = { 0 };
+  Sum sums[16];
   float4 s[4];
 
+  clear_sums (sums, 16);
   /* Two calls, so that each loop is compiled for its own case. */
   if (reweigh)
     compare (scratch, share, level, window, centre, fit, true, sums);
@@ -156,18 +157,18 @@ measure (Scratch scratch, Share share, Level level, Window window, float centre,
     compare (scratch, share, level, window, centre, fit, false, sums);
   total_sums (scratch, sums, 4, s);
 
-  if (reweigh)
-    m = (Moments){ .weight = s[1].y,
-      .t = s[1].z,
-      .tt = s[1].w,
-      .g = s[2].xy,
-      .tg = s[2].zw,
-      .gg = s[3].xyz };
-  m.j = s[0].x;
-  m.jj = s[0].y;
-  m.jg = s[0].zw;
-  m.tj = s[1].x;
-  return m;
+  m->j = s[0].x;
+  m->jj = s[0].y;
+  m->jg = s[0].zw;
+  m->tj = s[1].x;
+  if (reweigh) {
+    m->weight = s[1].y;
+    m->t = s[1].z;
+    m->tt = s[1].w;
+    m->g = s[2].xy;
+    m->tg = s[2].zw;
+    m->gg = s[3].xyz;
+  }
 }
 
 /* Turns sums into means, and sums of products into covariances. */
@@ -213,10 +214,11 @@ search (Scratch scratch, const Settings *settings, Search s)
   Share share = share_window (size);
   Match match = { s.estimate, 0, TRACK_TRACKED, 2 };
   float2 last_step = NO_STEP;
-  Fit fit = { 0, 0, 0 };
-  Moments sums = { 0 };
   bool was_whole = false;
+  Moments sums;
+  Fit fit;
 
+  fit.gain = fit.offset = fit.scale = 0;
   prefetch_window (s.from, s.point, size);
   prefetch_window (s.to, s.estimate, size);
   prepare (scratch, share, s.from, window_at (s.point, size), centre, fine);
@@ -229,8 +231,8 @@ search (Scratch scratch, const Settings *settings, Search s)
     Window window = window_at (match.position, size);
     bool whole = !fine && window_within (s.to, window, 0, 1);
 
-    sums = measure (
-        scratch, share, s.to, window, centre, fit, !(whole && was_whole), sums);
+    measure (scratch, share, s.to, window, centre, fit, !(whole && was_whole),
+        &sums);
     was_whole = whole;
 
     Moments m = centre_moments (sums);

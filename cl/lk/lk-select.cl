@@ -3,7 +3,8 @@
  *
  * The result is that of taking the candidates one by one, oldest or strongest
  * first. One work-group takes as many at a time as it has items, which on a CPU
- * is one. */
+ * is one. Loops with barriers in them are do-while loops: PoCL copies all that
+ * follows a loop that may be skipped, and would compile for a minute. */
 
 /* A ClvLkPoint. */
 typedef struct
@@ -101,7 +102,7 @@ INLINE Tally
 tally (__local Shared *shared, bool yes)
 {
   uint bit = 1u << ITEM % 32;
-  Tally result = { 0, 0 };
+  int before = 0, total = 0;
 
   barrier (CLK_LOCAL_MEM_FENCE);
   if (ITEM < MAX_GROUP / 32)
@@ -115,10 +116,10 @@ tally (__local Shared *shared, bool yes)
     uint votes = shared->votes[i];
 
     if (i == ITEM / 32)
-      result.before = result.total + popcount (votes & (bit - 1));
-    result.total += popcount (votes);
+      before = total + popcount (votes & (bit - 1));
+    total += popcount (votes);
   }
-  return result;
+  return (Tally){ before, total };
 }
 
 /* Whether this item's @wanted position keeps its distance from those accepted
@@ -128,15 +129,15 @@ INLINE bool
 spread_group (
     __local Shared *shared, bool wanted, float2 position, float distance)
 {
-  Tally rivals = tally (shared, wanted && distance > 0);
+  int rank = tally (shared, wanted && distance > 0).before;
   int verdict = !wanted ? REJECTED : distance > 0 ? UNDECIDED : ACCEPTED;
-  int rank = rivals.before, rival = 0, undecided = rivals.total;
+  int rival = 0, undecided;
 
   if (verdict == UNDECIDED) {
     shared->positions[rank] = position;
     shared->verdicts[rank] = UNDECIDED;
   }
-  while (undecided > 0) {
+  do {
     bool open = verdict == UNDECIDED;
 
     barrier (CLK_LOCAL_MEM_FENCE);
@@ -153,7 +154,7 @@ spread_group (
     undecided = tally (shared, verdict == UNDECIDED).total;
     if (open)
       shared->verdicts[rank] = verdict;
-  }
+  } while (undecided > 0);
   return verdict == ACCEPTED;
 }
 
@@ -231,9 +232,9 @@ list_tracks (__local Shared *shared, Grid grid, __global const Track *old,
     int n_old, __global const Point *added, int count, float2 last_pixel,
     __global Track *out)
 {
-  int n_added = 0;
+  int n_added = 0, first = 0;
 
-  for (int first = 0; first < count; first += GROUP_SIZE) {
+  do {
     int i = first + ITEM;
     Track track = new_track (0, 0, TRACK_DROPPED);
 
@@ -259,7 +260,8 @@ list_tracks (__local Shared *shared, Grid grid, __global const Track *old,
     if (i < count)
       out[i] = track;
     n_added += tally (shared, stays && track.id >= FIRST_ADDED_ID).total;
-  }
+    first += GROUP_SIZE;
+  } while (first < count);
   return n_added;
 }
 
@@ -271,8 +273,9 @@ keep_tracks (__local Shared *shared, __global Track *out, int count,
     int2 places, __global Track *live)
 {
   int2 seen = 0;
+  int first = 0;
 
-  for (int first = 0; first < count; first += GROUP_SIZE) {
+  do {
     int i = first + ITEM;
     bool wanted = i < count && out[i].status <= TRACK_TRACKED;
     bool is_added = wanted && out[i].id >= FIRST_ADDED_ID;
@@ -289,7 +292,8 @@ keep_tracks (__local Shared *shared, __global Track *out, int count,
       out[i].status = TRACK_DROPPED;
     }
     seen += (int2) (added.total, others.total);
-  }
+    first += GROUP_SIZE;
+  } while (first < count);
   return MIN (seen.x, places.x) + MIN (seen.y, places.y);
 }
 
@@ -300,9 +304,10 @@ refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
     float4 transform, float2 last_pixel, int places, ulong first_id,
     __global Track *out, int first_out, __global Track *live)
 {
-  int count = keypoints ? keypoints->count : 0, started = 0;
+  int count = keypoints && places > 0 ? keypoints->count : 0;
+  int started = 0, first = 0;
 
-  for (int first = 0; first < count && started < places; first += GROUP_SIZE) {
+  do {
     int i = first + ITEM;
     float2 position = i < count
         ? transform_point (
@@ -321,7 +326,8 @@ refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
       grid_insert (grid, first_out + place, position);
     }
     started = MIN (started + starters.total, places);
-  }
+    first += GROUP_SIZE;
+  } while (first < count && started < places);
   return started;
 }
 

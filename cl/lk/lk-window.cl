@@ -206,7 +206,6 @@ total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
 {
   int item = get_local_id (0);
 
-#pragma unroll
   for (int i = 0; i < 4 * quads; i++)
     ((__local float *) (scratch.partials + i * PARTIALS_STRIDE))[item] =
         sums[i];
@@ -215,7 +214,6 @@ total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
   if (item < 4 * quads) {
     float4 sum = 0;
 
-#pragma unroll
     for (int i = 0; i < MAX_GROUP / 4; i++) {
       if (4 * i < GROUP_SIZE)
         sum += scratch.partials[item * PARTIALS_STRIDE + i];
@@ -224,12 +222,20 @@ total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 
-#pragma unroll
   for (int i = 0; i < quads; i++)
     totals[i] = scratch.totals[i];
 }
 
 #endif
+
+/* Rusticl would copy an initialiser of zeros from constant memory, and then
+ * keep the array out of registers. */
+INLINE void
+clear_sums (Sum *sums, int count)
+{
+  for (int i = 0; i < count; i++)
+    sums[i] = 0;
+}
 
 /* A square of @size pixels, with its first at @corner + @fraction. */
 typedef struct
@@ -374,11 +380,13 @@ scharr_start (Level level, Window window, int strip)
 {
   int x = window.corner.x + LANES * strip;
   Run used = lanes_within (LANES * strip, window.size) * SCHARR_SCALE;
+  Scharr s;
 
-  return (Scharr){
-    used * lanes_within (x, level.size.x) * (1 - window.fraction.x),
-    used * lanes_within (x + 1, level.size.x) * window.fraction.x,
-  };
+  s.left = used * lanes_within (x, level.size.x) * (1 - window.fraction.x);
+  s.right = used * lanes_within (x + 1, level.size.x) * window.fraction.x;
+  s.slope[0] = s.slope[1] = s.smooth[0] = s.smooth[1] = 0;
+  s.last_value = s.value = s.gx = s.gy = 0;
+  return s;
 }
 
 /* Takes in row @y + 2 and returns row @y, without a weight. The first three
