@@ -120,7 +120,7 @@ clv_axis_new (ClvResizeMethod method, int inputs, int outputs)
   int taps = clv_axis_taps (method, inputs, outputs);
   ClvAxis axis = { taps, g_new (int, outputs),
     g_new (float, (gsize) outputs *taps) };
-  g_autofree double *sums = g_new0 (double, taps);
+  double *sums = g_new0 (double, taps);
 
   for (int i = 0; i < outputs; i++) {
     Support range = support (filter, i);
@@ -139,6 +139,7 @@ clv_axis_new (ClvResizeMethod method, int inputs, int outputs)
       sums[t] = 0;
     }
   }
+  g_free (sums);
   return axis;
 }
 

@@ -210,8 +210,22 @@ find_route (const ClvResizeJob *job)
     if (needs_two_passes (&route.shapes[0][i], job->variant))
       route.n_passes = 2;
   }
-  for (int i = 0; i < route.n_layers && route.n_passes == 2; i++)
-    split (route.shapes[0][i], &route.shapes[0][i], &route.shapes[1][i]);
+  if (route.n_passes == 1)
+    return route;
+
+  Route whole = route;
+
+  whole.n_passes = 1;
+  for (int i = 0; i < route.n_layers; i++) {
+    Shape *first = &route.shapes[0][i];
+
+    split (*first, first, &route.shapes[1][i]);
+    /* Only ratios up to 4 leave more than a plane can hold, and one pass is
+     * bearable for those. */
+    if (clv_plane_size (first->x.size, first->y.size, sizeof (float)) >
+        G_MAXINT)
+      return whole;
+  }
   return route;
 }
 

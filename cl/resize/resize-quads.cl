@@ -99,9 +99,10 @@ filter_in_turn (
       float weight = WEIGHTS (float, row, j);
 
       for (int i = 0; i < layer->x_taps; i++) {
-        ACCUMULATE (float, sum, lost,
-            weight *WEIGHTS (float, column + k, i) *
-                load_quad (in, *row + j, x, false, floats).x);
+        float value = load_quad (in, *row + j, x, false, floats).x;
+
+        ACCUMULATE (
+            float, sum, lost, WEIGHTS (float, column + k, i) * weight * value);
         x = min (x + (k & 1 ? layer->steps.y : layer->steps.x), layer->last);
       }
     }

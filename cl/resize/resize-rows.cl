@@ -418,12 +418,9 @@ resize (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
     return;
 
   Layer layer = PICK (index, layer, );
-  Chunk chunk = find_chunk (&layer,
-      item -
-          (index == 0          ? 0
-                  : index == 1 ? ends.s0
-                               : ends.s1),
-      chunk_size);
+  int4 starts = (int4) (0, ends.s012);
+  Chunk chunk =
+      find_chunk (&layer, item - PICK (index, starts.s, ), chunk_size);
   __global Sample *out = (__global Sample *) (PICK (index, dst, ) +
       PICK (index, dst, _offset) + PICK (index, dst, _stride) * chunk.y);
   Rows rows = find_rows (PICK (index, src, ), PICK (index, src, _offset),

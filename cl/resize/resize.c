@@ -242,6 +242,7 @@ launch_to_rgb (ClvResize *resize, const ClvResizePlan *plan,
       CLV_INT (rows ? plan->chunk : launch->flags));
 }
 
+/* It does not saturate, so filters that overshoot are out. */
 static gboolean
 suits_pixel_kernel (const ClvResizePlan *plan, const Launch *launch)
 {
@@ -249,6 +250,7 @@ suits_pixel_kernel (const ClvResizePlan *plan, const Launch *launch)
   const ClvPlane *in = launch->in, *out = launch->out;
 
   return plan->chunk == 0 && plan->n_passes == 1 &&
+      plan->job.method < CLV_RESIZE_CUBIC &&
       plan->job.in_format->n_components == 4 && layer->x_taps == 2 &&
       layer->y_taps == 2 &&
       (in->offset | in->stride | out->offset | out->stride) % 4 == 0;

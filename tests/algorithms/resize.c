@@ -193,10 +193,21 @@ test_long_rows (ClvQueue *queue)
   }
 }
 
+/* llvmpipe gives up on a work-item after 65535 iterations, and the mali variant
+ * sums four samples in turn. */
+static int
+longest_side (const ClvQueue *queue)
+{
+  if (queue->variant == CLV_VARIANT_MALI &&
+      strstr (queue->device->name, "llvmpipe"))
+    return 4000;
+  return CLV_MAX_SIDE;
+}
+
 static void
 test_extreme_ratios (ClvQueue *queue)
 {
-  int side = test_quick () ? 60 : CLV_MAX_SIDE;
+  int side = test_quick () ? 60 : longest_side (queue);
   const int sizes[][4] = { { side, 3, 1, 1 }, { 2, side, 3, 1 },
     { 1, 1, side, 2 }, { 2, 1, 1, side }, { side, 1, 2, 40 },
     { 1, side, 40, 2 } };
@@ -219,13 +230,32 @@ static void
 test_long_sums (ClvQueue *queue)
 {
   g_autoptr (ClvResize) resize = clv_resize_new (queue);
-  Case c = { "GRAY16_LE", "GRAY16_LE", 16001, 1, 1, 1,
+  Case c = { "GRAY16_LE", "GRAY16_LE", longest_side (queue) - 383, 1, 1, 1,
     random_params (CLV_RESIZE_AREA) };
   g_autoptr (Picture) in = picture_new (c.from, c.in_width, c.in_height);
 
   for (int x = 0; x < c.in_width; x++)
     picture_set (in, 0, x, 0, 65000);
   check_picture (queue, resize, &c, in);
+}
+
+/* From 2x2 pixels every filter has two taps, also those that overshoot. */
+static void
+test_saturation (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+  g_autoptr (Picture) in = picture_new ("RGBA", 2, 2);
+
+  memset (picture_row (in, 0, 0), 255, 4);
+  for (int method = 0; method < N_METHODS; method++) {
+    ClvResizeParams params = { method };
+    g_autoptr (Picture) out = picture_new ("RGBA", 40, 9);
+    g_autoptr (Picture) expected = picture_new ("RGBA", 40, 9);
+
+    run (queue, resize, &params, in, out);
+    reference_resize (&params, in, expected);
+    g_assert_cmpint (picture_max_difference (out, expected), <=, 1);
+  }
 }
 
 static void
@@ -362,6 +392,13 @@ test_footprint (void)
       clv_resize_footprint (&params, &flat, &tall).total, <, 8 << 20);
   g_assert_cmpuint (
       clv_resize_footprint (&params, &tall, &flat).total, <, 8 << 20);
+
+  /* Kernels address a plane with 32 bits. */
+  ClvFrame huge = clv_frame_layout (format, CLV_MAX_SIDE, CLV_MAX_SIDE);
+  ClvFrame large = clv_frame_layout (format, 16000, 16000);
+
+  g_assert_cmpuint (
+      clv_resize_footprint (&params, &huge, &large).largest, <=, G_MAXINT);
 }
 
 int
@@ -372,6 +409,7 @@ main (int argc, char **argv)
   test_add_variants ("/resize/to-rgb", test_to_rgb);
   test_add_variants ("/resize/whole-ratios", test_whole_ratios);
   test_add_variants ("/resize/extreme-ratios", test_extreme_ratios);
+  test_add_variants ("/resize/saturation", test_saturation);
   test_add_variants ("/resize/fields", test_fields);
   if (!test_quick ()) {
     test_add_variants ("/resize/long-rows", test_long_rows);

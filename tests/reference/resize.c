@@ -87,17 +87,20 @@ resize_component (
     ClvResizeMethod method, const Picture *in, int c, int width, int height)
 {
   const ClvComponent *component = &in->frame.format->components[c];
-  g_autofree Grid *source =
-      grid_new (clv_subsampled (in->frame.width, component->shift_x),
-          clv_subsampled (in->frame.height, component->shift_y));
+  Grid *source = grid_new (clv_subsampled (in->frame.width, component->shift_x),
+      clv_subsampled (in->frame.height, component->shift_y));
 
   for (int y = 0; y < source->height; y++) {
     for (int x = 0; x < source->width; x++)
       source->values[y * source->width + x] = picture_get (in, c, x, y);
   }
 
-  g_autofree Grid *half = resize_and_transpose (method, source, width);
-  return resize_and_transpose (method, half, height);
+  Grid *half = resize_and_transpose (method, source, width);
+  Grid *result = resize_and_transpose (method, half, height);
+
+  g_free (source);
+  g_free (half);
+  return result;
 }
 
 /* Rounds and saturates to the format's depth. */
@@ -168,14 +171,17 @@ convert (const ClvResizeParams *params, const Picture *in, Picture *out,
     int width, int height)
 {
   ClvResizeMethod method = params->method;
-  g_autofree Grid *luma = resize_component (method, in, 0, width, height);
-  g_autofree Grid *u = resize_component (method, in, 1, width, height);
-  g_autofree Grid *v = resize_component (method, in, 2, width, height);
+  Grid *luma = resize_component (method, in, 0, width, height);
+  Grid *u = resize_component (method, in, 1, width, height);
+  Grid *v = resize_component (method, in, 2, width, height);
 
   for (int i = 0; i < width * height; i++)
     put_rgb (&params->matrix, out, params->borders.left + i % width,
         params->borders.top + i / width, luma->values[i], u->values[i],
         v->values[i]);
+  g_free (luma);
+  g_free (u);
+  g_free (v);
 }
 
 void
@@ -197,11 +203,12 @@ reference_resize (
   for (int c = 0; c < format->n_components; c++) {
     int shift_x = format->components[c].shift_x;
     int shift_y = format->components[c].shift_y;
-    g_autofree Grid *grid = resize_component (params->method, in, c,
+    Grid *grid = resize_component (params->method, in, c,
         clv_subsampled (width, shift_x), clv_subsampled (height, shift_y));
 
     for (int i = 0; i < grid->width * grid->height; i++)
       put (out, c, (borders->left >> shift_x) + i % grid->width,
           (borders->top >> shift_y) + i / grid->width, grid->values[i]);
+    g_free (grid);
   }
 }
