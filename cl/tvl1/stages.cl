@@ -98,9 +98,9 @@ shrink_weights (real t, float blur)
 {
   float centre = 1 - 2 * blur;
   real s = 1.0f - t;
+  real b = s * centre + t * blur, c = s * blur + t * centre;
 
-  return (
-      Four){ s * blur, s * centre + t * blur, s * blur + t * centre, t * blur };
+  return (Four){ s * blur, b, c, t * blur };
 }
 
 __kernel void
@@ -341,34 +341,30 @@ linearise (real error, real gx, real gy, real edge, pair flow)
   return pack_terms (terms);
 }
 
-__kernel void
-tvl1_warp_classic (__global const float *previous,
-    __global const float *current, __global const pair *flows,
-    __global StoredTerms *terms, int2 size, __global const float2 *unused)
-{
-  int y = get_global_id (1);
-
-  if (y >= size.y)
-    return;
-
-  FOR_EACH_X (x, size.x)
-  {
-    pair flow = flows[index_of (size, x, y)];
-    Sample to = sample_differences (current, size,
-        to_real (x + LANE_INDEX) + flow.even, (float) y + flow.odd);
-    real error = to.value - sample_pixels (previous, size, x, y).value;
-
-    terms[index_of (size, x, y)] = linearise (error, to.gx, to.gy, 1, flow);
-  }
-}
-
 /* A slope of 20 grey levels a pixel halves the smoothing. */
 #define EDGE_PER_LEVEL 0.05f
 
-__kernel void
-tvl1_warp_refined (__global const float *previous,
-    __global const float *current, __global const pair *flows,
-    __global StoredTerms *terms, int2 size, __global const float2 *exposure)
+INLINE StoredTerms
+refined_terms (Sample from, Sample to, whole inside, float2 exposure, pair flow)
+{
+  /* Motion boundaries tend to lie on the picture's edges. */
+  real edge =
+      1.0f + EDGE_PER_LEVEL * root (from.gx * from.gx + from.gy * from.gy);
+  /* The gradient is the mean of both pictures'. A pixel that leaves the frame
+   * gets none, and so just follows its neighbours. */
+  real share = inside ? (real) 0.5f : (real) 0;
+
+  return linearise (brightness_error (exposure, from.value, to.value),
+      share * (to.gx + from.gx), share * (to.gy + from.gy), edge, flow);
+}
+
+#define WARP_PARAMETERS \
+  __global const float *previous, __global const float *current, \
+      __global const pair *flows, __global StoredTerms *terms, int2 size, \
+      __global const float2 *exposure
+
+INLINE void
+warp (WARP_PARAMETERS, const bool refined)
 {
   int y = get_global_id (1);
 
@@ -377,24 +373,33 @@ tvl1_warp_refined (__global const float *previous,
 
   FOR_EACH_X (x, size.x)
   {
-    pair flow = flows[index_of (size, x, y)];
+    uint index = index_of (size, x, y);
+    pair flow = flows[index];
     real at_x = to_real (x + LANE_INDEX) + flow.even,
          at_y = (float) y + flow.odd;
-    Sample to = sample_slopes (current, size, at_x, at_y);
+    Sample to = refined ? sample_slopes (current, size, at_x, at_y)
+                        : sample_differences (current, size, at_x, at_y);
     Sample from = sample_pixels (previous, size, x, y);
-    real error = brightness_error (*exposure, from.value, to.value);
-    /* Motion boundaries tend to lie on the picture's edges. */
-    real edge =
-        1.0f + EDGE_PER_LEVEL * root (from.gx * from.gx + from.gy * from.gy);
-    /* The gradient is the mean of both pictures'. A pixel that leaves the frame
-     * gets none, and so just follows its neighbours. */
     whole inside = at_x >= -0.5f && at_x <= size.x - 0.5f && at_y >= -0.5f &&
         at_y <= size.y - 0.5f;
-    real share = inside ? (real) 0.5f : (real) 0;
 
-    terms[index_of (size, x, y)] = linearise (error, share * (to.gx + from.gx),
-        share * (to.gy + from.gy), edge, flow);
+    terms[index] = refined
+        ? refined_terms (from, to, inside, *exposure, flow)
+        : linearise (to.value - from.value, to.gx, to.gy, 1, flow);
   }
+}
+
+/* Two kernels, so that neither pays for the other's registers. */
+__kernel void
+tvl1_warp_classic (WARP_PARAMETERS)
+{
+  warp (previous, current, flows, terms, size, exposure, false);
+}
+
+__kernel void
+tvl1_warp_refined (WARP_PARAMETERS)
+{
+  warp (previous, current, flows, terms, size, exposure, true);
 }
 
 /* LANES floats of the row of flow at @start, from its float @i on. Beyond the
@@ -441,7 +446,7 @@ median_at (__global const float *flow, int2 size, int i, int y, const int side)
 
 #pragma unroll
     for (int j = middle; j > 0; j--)
-      sorted[j] = MAX (sorted[j - 1], MIN (sorted[j], value));
+      sorted[j] = MAX (MIN (sorted[j], value), sorted[j - 1]);
     sorted[0] = MIN (sorted[0], value);
   }
   return sorted[middle];

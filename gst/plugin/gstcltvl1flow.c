@@ -298,8 +298,6 @@ gst_cl_tvl1_flow_class_init (GstClTvl1FlowClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstClvBaseClass *base_class = GST_CLV_BASE_CLASS (klass);
 
-  object_class->set_property = gst_cl_tvl1_flow_set_property;
-  object_class->get_property = gst_cl_tvl1_flow_get_property;
   base_class->open = gst_cl_tvl1_flow_open;
   base_class->close = gst_cl_tvl1_flow_close;
   base_class->reset = gst_cl_tvl1_flow_reset;
@@ -308,6 +306,8 @@ gst_cl_tvl1_flow_class_init (GstClTvl1FlowClass *klass)
   GST_DEBUG_CATEGORY_INIT (
       base_class->debug, "cltvl1flow", 0, "TV-L1 optical flow");
 
+  object_class->set_property = gst_cl_tvl1_flow_set_property;
+  object_class->get_property = gst_cl_tvl1_flow_get_property;
   install_choices (object_class);
   install_numbers (object_class);
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),

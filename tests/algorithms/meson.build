@@ -16,6 +16,7 @@ algorithm_tests = [
 
   # tvl1
   ['tvl1', 'tvl1'],
+  ['tvl1-plan'],
 
   # overlay
   ['overlay'],

@@ -210,10 +210,10 @@ test_random (ClvQueue *queue)
 static void
 test_sizes (ClvQueue *queue)
 {
-  static const int sizes[][2] = { { 1, 1 }, { 1, 9 }, { 9, 1 }, { 2, 3 },
+  static const int sizes[][2] = { { 1, 1 }, { 257, 1 }, { 1, 65 }, { 2, 3 },
     { 35, 3 }, { 33, 32 }, { 531, 83 }, { 16384, 2 }, { 2, 16384 } };
 
-  for (guint i = 0; i < (test_quick () ? 1 : G_N_ELEMENTS (sizes)); i++) {
+  for (guint i = 0; i < (test_quick () ? 3 : G_N_ELEMENTS (sizes)); i++) {
     g_auto (Pair) pair =
         pair_new (sizes[i][0], sizes[i][1], (View){ 0.4, -0.3 });
 
@@ -223,7 +223,7 @@ test_sizes (ClvQueue *queue)
 
       params.levels = 2;
       params.warps = 1;
-      params.iterations = test_quick () ? 1 : 16;
+      params.iterations = test_quick () ? 1 : 10;
       g_autoptr (Picture) field = flow_of (queue, &params, &pair);
 
       check_reference (field, &params, &pair);
@@ -293,11 +293,25 @@ check_stops (ClvQueue *queue, int width, int height, int iterations)
   g_assert_cmpint (most, ==, iterations);
 }
 
+/* The least that reaches the mali variant's kernels for large levels. */
+static void
+check_large_stop (ClvQueue *queue)
+{
+  g_auto (Pair) pair = pair_new (129, 128, (View){ 0.8, 0.5 });
+  ClvTvl1Params params = { CLV_TVL1_FAST, .levels = 1, .warps = 1,
+    .iterations = 1, .epsilon = 1, .downscale = 1 };
+  g_autoptr (Picture) field = flow_of (queue, &params, &pair);
+
+  check_reference (field, &params, &pair);
+}
+
 static void
 test_early_stop (ClvQueue *queue)
 {
   if (test_quick ()) {
     check_stops (queue, 34, 3, 3);
+    if (queue->variant == CLV_VARIANT_MALI)
+      check_large_stop (queue);
     return;
   }
 
@@ -545,63 +559,10 @@ test_budget (ClvQueue *queue)
   g_assert_cmpuint (queue->peak_allocated, ==, before.allocated);
 }
 
-static void
-test_footprint (void)
-{
-  for (int preset = 0; preset < 4; preset++) {
-    for (guint64 height = 240; height <= 4320; height += 240) {
-      guint64 width = height * 16 / 9;
-
-      g_assert_cmpuint (
-          clv_tvl1_footprint (&CLV_TVL1_PARAMS (preset), width, height).total,
-          <, 100 * width * height);
-    }
-  }
-}
-
-/* The reference follows a plan too, so the plan is checked by itself. */
-static void
-test_plan (void)
-{
-  static const int sizes[][2] = { { 584, 388 }, { 292, 194 }, { 146, 97 },
-    { 73, 49 }, { 37, 25 }, { 19, 13 } };
-  ClvTvl1Params params = CLV_TVL1_PARAMS (CLV_TVL1_CLASSIC);
-  ClvTvl1Plan plan;
-
-  clv_tvl1_plan_init (&plan, &params, 584, 388);
-  g_assert_true (
-      plan.tau == 0.25F && plan.lambda == 0.15F && plan.theta == 0.3F);
-  g_assert_true (plan.epsilon == 0 && plan.median == 0 && !plan.refined &&
-      plan.finest == 0);
-  g_assert_cmpint (plan.n_levels, ==, G_N_ELEMENTS (sizes));
-  for (int i = 0; i < plan.n_levels; i++) {
-    ClvTvl1Level wanted = { sizes[i][0], sizes[i][1], 5, 30 };
-
-    g_assert_cmpmem (&plan.levels[i], sizeof wanted, &wanted, sizeof wanted);
-  }
-
-  params = (ClvTvl1Params){ CLV_TVL1_FAST, 0.1, 0.2, 0.4, 0.8, 3, 7, 9, 0, 0.5,
-    FALSE, 4 };
-  clv_tvl1_plan_init (&plan, &params, 401, 200);
-  g_assert_true (plan.tau == 0.1F && plan.lambda == 0.2F && plan.theta == 0.4F);
-  g_assert_true (plan.epsilon == 0.5F && plan.median == 0);
-  g_assert_true (plan.output == 2 && plan.finest == 3 && plan.n_levels == 5);
-  g_assert_cmpmem (&plan.levels[3], sizeof (ClvTvl1Level),
-      (&(ClvTvl1Level){ 81, 40, 7, 9 }), sizeof (ClvTvl1Level));
-
-  params.levels = 0;
-  params.scale_step = CLV_TVL1_MAX_SCALE_STEP;
-  params.downscale = 1;
-  clv_tvl1_plan_init (&plan, &params, 16384, 16384);
-  g_assert_cmpint (plan.levels[plan.n_levels - 1].width, ==, 8);
-}
-
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/tvl1/plan", test_plan);
-  g_test_add_func ("/tvl1/footprint", test_footprint);
   test_add_variants ("/tvl1/random", test_random);
   test_add_variants ("/tvl1/sizes", test_sizes);
   test_add_variants ("/tvl1/early-stop", test_early_stop);

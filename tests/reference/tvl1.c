@@ -123,11 +123,11 @@ build_pyramid (const ClvTvl1Plan *plan, const Picture *picture)
 
   for (int l = 1; l < plan->n_levels; l++) {
     double blur = plan->refined || l <= plan->output ? 0.25 : 0;
-    g_autofree Image *across =
-        filter (pyramid->pdata[l - 1], 0, blur, 1 - 2 * blur, blur);
-    g_autofree Image *both = filter (across, 1, blur, 1 - 2 * blur, blur);
 
-    g_ptr_array_add (pyramid, resize (both, &plan->levels[l], 1));
+    image = filter (pyramid->pdata[l - 1], 0, blur, 1 - 2 * blur, blur);
+    replace (&image, filter (image, 1, blur, 1 - 2 * blur, blur));
+    replace (&image, resize (image, &plan->levels[l], 1));
+    g_ptr_array_add (pyramid, image);
   }
   return pyramid;
 }
