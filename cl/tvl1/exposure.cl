@@ -37,8 +37,7 @@ probe (__global const float *previous, __global const float *current,
       (2 * (int2) (i % GRID_SIDE, i / GRID_SIDE) + 1) * size / (2 * GRID_SIDE);
   float2 to = convert_float2 (from) + flows[from.y * pitch_of (size) + from.x];
 
-  if (!(to.x > -0.5f && to.x < size.x - 0.5f && to.y > -0.5f &&
-          to.y < size.y - 0.5f))
+  if (!IS_INSIDE (to.x, to.y, size))
     return -1;
 
   int2 corner = convert_int2 (to);

@@ -103,6 +103,12 @@ picture_pitch (int2 size)
   return pitch_of (size) + 2 * APRON;
 }
 
+/* Whether a position is within a picture. The bounds are just off the half
+ * pixel, where a halved whole shift lands and rounding would decide. */
+#define IS_INSIDE(at_x, at_y, size) \
+  ((at_x) > -0.49f && (at_x) < (size).x - 0.51f && (at_y) > -0.49f && \
+      (at_y) < (size).y - 0.51f)
+
 /* The dual variables of the flow (u, v), each along x and along y. */
 typedef struct
 {

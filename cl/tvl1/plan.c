@@ -6,6 +6,8 @@
 #define MIN_SIDE 8
 /* A tenth of this is a motion that one level finds by itself. */
 #define COARSEST_WIDTH 20
+/* The search reaches an eighth of this. */
+#define SEARCHED_WIDTH 48
 #define N_RANKS 4
 
 typedef struct
@@ -61,6 +63,16 @@ add_levels (ClvTvl1Plan *plan, int limit, double step)
   }
 }
 
+static int
+find_searched (const ClvTvl1Plan *plan)
+{
+  for (int i = 0; i < plan->n_levels && plan->refined; i++) {
+    if (plan->levels[i].width <= SEARCHED_WIDTH)
+      return i;
+  }
+  return -1;
+}
+
 void
 clv_tvl1_plan_init (
     ClvTvl1Plan *plan, const ClvTvl1Params *params, int width, int height)
@@ -87,6 +99,7 @@ clv_tvl1_plan_init (
 
   int coarsest = plan->n_levels - 1;
 
+  plan->searched = find_searched (plan);
   plan->finest = MIN (plan->output + (preset->work[0].warps == 0), coarsest);
   for (int i = plan->finest; i <= coarsest; i++) {
     /* The coarsest level starts from nothing, however large it is. */

@@ -21,6 +21,8 @@ typedef struct
   /* Level 0 is the frame. The field has the size of level @output, and levels
    * from @finest on are solved. */
   int n_levels, output, finest;
+  /* The level to search for a shift of the whole picture, or -1. */
+  int searched;
   ClvTvl1Level levels[CLV_TVL1_MAX_LEVELS + 3];
 } ClvTvl1Plan;
 

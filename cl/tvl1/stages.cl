@@ -380,8 +380,7 @@ warp (WARP_PARAMETERS, const bool refined)
     Sample to = refined ? sample_slopes (current, size, at_x, at_y)
                         : sample_differences (current, size, at_x, at_y);
     Sample from = sample_pixels (previous, size, x, y);
-    whole inside = at_x >= -0.5f && at_x <= size.x - 0.5f && at_y >= -0.5f &&
-        at_y <= size.y - 0.5f;
+    whole inside = IS_INSIDE (at_x, at_y, size);
 
     terms[index] = refined
         ? refined_terms (from, to, inside, *exposure, flow)

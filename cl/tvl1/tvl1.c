@@ -6,11 +6,13 @@
 
 #include "exposure.cl.h"
 #include "lanes.cl.h"
+#include "search.cl.h"
 #include "stages.cl.h"
 
 /* As in lanes.cl. */
 #define APRON 8
 #define EXPOSURE_GROUP 64
+#define SEARCH_GROUP 256
 
 typedef struct
 {
@@ -22,7 +24,7 @@ struct _ClvTvl1
   ClvQueue *queue;
   ClvProgram *program;
   ClvKernel *import, *shrink, *resample, *warp_classic, *warp_refined, *median,
-      *fit_exposure;
+      *fit_exposure, *search;
   ClvArray exposure;
   ClvTvl1Solver solver;
 
@@ -131,10 +133,12 @@ static void
 build (ClvTvl1 *tvl1)
 {
   tvl1->program = clv_program_new (tvl1->queue,
-      CLV_SOURCES (lanes_cl, exposure_cl, stages_cl),
+      CLV_SOURCES (lanes_cl, exposure_cl, search_cl, stages_cl),
       "-cl-denorms-are-zero -DEXPOSURE_GROUP=%d", EXPOSURE_GROUP);
   tvl1->fit_exposure =
       clv_program_kernel (tvl1->program, "tvl1_exposure", EXPOSURE_GROUP, 1);
+  tvl1->search =
+      clv_program_kernel (tvl1->program, "tvl1_search", SEARCH_GROUP, 1);
   clv_array_ensure (tvl1->queue, &tvl1->exposure, sizeof (cl_float2));
   tvl1->import = stage (tvl1, "tvl1_import");
   tvl1->shrink = stage (tvl1, "tvl1_shrink");
@@ -270,11 +274,31 @@ median (ClvTvl1 *tvl1, const ClvTvl1Level *level)
   clv_tvl1_solver_swap_flow (&tvl1->solver);
 }
 
+/* Leaves the flow to start from in the solver, and returns its size. */
+static ClvTvl1Level
+first_guess (ClvTvl1 *tvl1, gboolean warm_start)
+{
+  int index = tvl1->plan.searched;
+  ClvTvl1Level pixel = { 1, 1 };
+  ClvTvl1State state = clv_tvl1_solver_state (&tvl1->solver, &pixel);
+
+  if (warm_start && tvl1->last_field.width > 0)
+    return tvl1->last_field;
+  if (index < 0)
+    return (ClvTvl1Level){ 0 };
+
+  clv_launch_groups (tvl1->search, 1, 1,
+      CLV_ARRAY (&tvl1->previous->levels[index]),
+      CLV_ARRAY (&tvl1->current->levels[index]),
+      CLV_TVL1_SIZE (&tvl1->plan.levels[index]), CLV_ARRAY (&state.flow[0]));
+  return pixel;
+}
+
 static void
 solve (ClvTvl1 *tvl1, gboolean warm_start, const ClvPlane *field)
 {
   const ClvTvl1Plan *plan = &tvl1->plan;
-  ClvTvl1Level from = warm_start ? tvl1->last_field : (ClvTvl1Level){ 0 };
+  ClvTvl1Level from = first_guess (tvl1, warm_start);
 
   for (int i = plan->n_levels - 1; i >= plan->finest; i--) {
     const ClvTvl1Level *level = &plan->levels[i];

@@ -241,7 +241,7 @@ install_choices (GObjectClass *klass)
           factor, DEFAULTS.downscale, GST_CLV_PARAM_LIVE));
   g_object_class_install_property (klass, PROP_WARM_START,
       g_param_spec_boolean ("warm-start", "Warm start",
-          "Start the coarsest level from the last field instead of from zero",
+          "Start the coarsest level from the last field instead of afresh",
           DEFAULTS.warm_start, GST_CLV_PARAM_LIVE));
 
   gst_type_mark_as_plugin_api (preset, 0);

@@ -217,11 +217,11 @@ test_sizes (ClvQueue *queue)
     g_auto (Pair) pair =
         pair_new (sizes[i][0], sizes[i][1], (View){ 0.4, -0.3 });
 
-    for (int refined = 0; refined < 2; refined++) {
+    for (int refined = test_quick () && i > 0; refined < 2; refined++) {
       ClvTvl1Params params =
           CLV_TVL1_PARAMS (refined ? CLV_TVL1_BALANCED : CLV_TVL1_CLASSIC);
 
-      params.levels = 2;
+      params.levels = test_quick () ? 1 : 2;
       params.warps = 1;
       params.iterations = test_quick () ? 1 : 10;
       g_autoptr (Picture) field = flow_of (queue, &params, &pair);
@@ -329,15 +329,16 @@ test_early_stop (ClvQueue *queue)
   g_assert_true (same_bytes (field, again));
 }
 
-/* Scenes judge the model, which the variants share, and a CPU takes long over
- * the gpu variant's overlapping tiles. */
+/* Scenes judge the model, which the variants share, and take long with a
+ * variant that is made for the other kind of device. */
 static gboolean
 skip_scenes (const ClvQueue *queue)
 {
-  gboolean skip = queue->device->is_cpu && queue->variant == CLV_VARIANT_GPU;
+  gboolean skip = queue->variant ==
+      (queue->device->is_cpu ? CLV_VARIANT_GPU : CLV_VARIANT_CPU);
 
   if (skip)
-    g_test_skip ("slow on a CPU device");
+    g_test_skip ("slow on this device");
   return skip;
 }
 
@@ -382,6 +383,28 @@ test_motions (ClvQueue *queue)
 
   g_assert_cmpfloat (
       error_with (queue, CLV_TVL1_PARAMS (CLV_TVL1_BALANCED), &strip), <, 0.1);
+}
+
+/* A wall of windows, which the coarse levels cannot tell apart. */
+static void
+test_pan_over_pattern (ClvQueue *queue)
+{
+  if (skip_scenes (queue))
+    return;
+
+  g_autofree Texture *texture = landscape_new ();
+
+  for (int y = 0, i = 0; y < 180; y++) {
+    for (int x = 0; x < 240; x++, i++)
+      texture->values[i] =
+          (float) (60 + 0.5 * texture->values[i] + 50 * sin (x * G_PI / 10));
+  }
+
+  g_auto (Pair) pair = pair_of (texture, 160, 90, (View){ 15, -5 });
+
+  for (int preset = CLV_TVL1_FAST; preset <= CLV_TVL1_BALANCED; preset++)
+    g_assert_cmpfloat (
+        error_with (queue, CLV_TVL1_PARAMS (preset), &pair), <, 0.15);
 }
 
 static void
@@ -569,6 +592,7 @@ main (int argc, char **argv)
   if (!test_quick ()) {
     test_add_variants ("/tvl1/repeats", test_repeats);
     test_add_variants ("/tvl1/motions", test_motions);
+    test_add_variants ("/tvl1/pan-over-pattern", test_pan_over_pattern);
     test_add_variants ("/tvl1/exposure", test_exposure);
     test_add_variants ("/tvl1/occlusion", test_occlusion);
     test_add_variants ("/tvl1/downscale", test_downscale);

@@ -66,5 +66,7 @@ private:
 PEER_EXPORT Peer *
 peer_flow (gconstpointer job, gboolean gpu)
 {
+  if (!gpu && static_cast<const FlowJob *> (job)->gpu_only)
+    return nullptr;
   return make_peer<Flow, FlowJob> (job, gpu);
 }

@@ -77,6 +77,8 @@ run_flow (Bench *bench, gconstpointer data)
   g_autoptr (Picture) first = bench_footage ("GRAY8", width, height, 0);
   g_autoptr (Picture) second = bench_footage ("GRAY8", width, height, 1);
   FlowJob job = flow_job (settings->peer, first, second);
+
+  job.gpu_only = settings->peer == FLOW_PEER_DUAL_TVL1 && height > 480;
   Peer *peer = bench_add_peers (bench, "peer_flow", &job);
   char from_peer[40] = "";
   g_auto (FlowRun) run;

@@ -18,4 +18,6 @@ typedef struct
 {
   FlowPeerMethod method;
   PeerImage first, second;
+  /* Leaves out the native code, where that takes many seconds a run. */
+  gboolean gpu_only;
 } FlowJob;

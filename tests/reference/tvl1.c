@@ -135,8 +135,8 @@ build_pyramid (const ClvTvl1Plan *plan, const Picture *picture)
 static gboolean
 is_inside (const Image *image, double x, double y)
 {
-  return x >= -0.5 && x <= image->width - 0.5 && y >= -0.5 &&
-      y <= image->height - 0.5;
+  return x > -0.49 && x < image->width - 0.51 && y > -0.49 &&
+      y < image->height - 0.51;
 }
 
 /* Adds point (@x, @y) to the weighted sums of 1, m, m², d and m d, for the mean
@@ -333,6 +333,52 @@ solve_level (const ClvTvl1Plan *plan, const ClvTvl1Level *work, Level *level,
   return count;
 }
 
+/* The normalised correlation of the overlap, less a penalty for the length. */
+static double
+score_shift (const Image *previous, const Image *current, int dx, int dy)
+{
+  int width = current->width, height = current->height;
+  double n = 0, a = 0, b = 0, aa = 0, bb = 0, ab = 0;
+
+  for (int y = MAX (-dy, 0); y < MIN (height - dy, height);
+       y += clv_div_up (height, 24)) {
+    for (int x = MAX (-dx, 0); x < MIN (width - dx, width);
+         x += clv_div_up (width, 24)) {
+      double before = at (previous, x, y), after = at (current, x + dx, y + dy);
+
+      n++;
+      a += before;
+      b += after;
+      aa += before * before;
+      bb += after * after;
+      ab += before * after;
+    }
+  }
+  return (ab - a * b / n) / sqrt ((aa - a * a / n + n) * (bb - b * b / n + n)) -
+      0.01 * (abs (dx) + abs (dy));
+}
+
+/* Sets @u, which is one pixel, to the best shift. */
+static void
+search (const Image *previous, const Image *current, Image *u[2])
+{
+  int reach_x = MIN (current->width / 4, 6),
+      reach_y = MIN (current->height / 4, 6);
+  double best = -INFINITY;
+
+  for (int dy = -reach_y; dy <= reach_y; dy++) {
+    for (int dx = -reach_x; dx <= reach_x; dx++) {
+      double score = score_shift (previous, current, dx, dy);
+
+      if (score > best) {
+        best = score;
+        u[0]->values[0] = (double) dx / current->width;
+        u[1]->values[0] = (double) dy / current->height;
+      }
+    }
+  }
+}
+
 static void
 resize_flow (Image *u[2], const ClvTvl1Level *size, const ClvTvl1Level *units)
 {
@@ -351,6 +397,10 @@ reference_tvl1 (const ClvTvl1Plan *plan, const Picture *previous,
   Level level = { .u = { image_new (1, 1), image_new (1, 1) } };
   Exposure line = { 0, 0 };
   int count = 0;
+
+  if (plan->searched >= 0)
+    search (
+        before->pdata[plan->searched], after->pdata[plan->searched], level.u);
 
   for (int l = plan->n_levels - 1; l >= plan->finest; l--) {
     level.previous = before->pdata[l];

@@ -4,7 +4,7 @@
 #include "cl/tvl1/plan.h"
 #include "tests/support/picture.h"
 
-/* The flow between two GRAY8 pictures as @plan has it computed, from zero:
+/* The flow between two GRAY8 pictures as @plan has it computed, from cold:
  * (dx, dy) for each pixel of the output level, to be freed. @iterations, unless
  * NULL, gets the number done in all. */
 float *reference_tvl1 (const ClvTvl1Plan *plan, const Picture *previous,
