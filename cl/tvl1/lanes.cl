@@ -17,18 +17,8 @@ typedef float16 pair;
 /* A work-item takes a whole row. */
 #define FOR_EACH_X(x, end) for (int x = 0; x < (end); x += LANES)
 
-/* Twelve good bits are enough wherever these are used. */
-#ifdef __AVX__
-INLINE real
-root (real x)
-{
-  return x * __builtin_ia32_rsqrtps256 (x + 1e-30f);
-}
-#define reciprocal __builtin_ia32_rcpps256
-#else
 #define root sqrt
 #define reciprocal(x) (1.0f / (x))
-#endif
 
 #else
 
@@ -87,8 +77,8 @@ index_of (int2 size, int x, int y)
   return (uint) (y * pitch_of (size) + x) / LANES;
 }
 
-/* The address of an element of up to 8 bytes. Working in bytes keeps the sum in
- * 32 bits, and spares a Mali a dozen instructions for each load. */
+/* The address of an element of up to 16 bytes. Working in bytes keeps the sum
+ * in 32 bits, and spares a Mali a dozen instructions for each load. */
 #define ELEMENT(type, array, index) \
   ((__global type *) ((__global uchar *) (array) + \
       (uint) sizeof (type) * (index)))
@@ -129,7 +119,20 @@ typedef struct
   real gx, gy, offset, edge;
 } Terms;
 
-#ifdef VARIANT_MALI
+#ifdef VARIANT_CPU
+
+typedef Duals StoredDuals;
+typedef Terms StoredTerms;
+
+#define pack_duals(p) (p)
+#define unpack_duals(stored) (stored)
+#define pack_terms(terms) (terms)
+#define unpack_terms(stored) (stored)
+
+#else
+
+/* Each is one vector, and so one load. */
+#if HALVES
 
 /* Duals lie within [-1, 1] and a gradient only steers, so halves will do. The
  * flow and the offset grow with the motion, and need floats. The offset can
@@ -139,7 +142,7 @@ typedef uint2 StoredDuals, StoredTerms;
 #define EDGE_STEPS 25.0f
 
 INLINE uint2
-pack_halves (float4 values)
+pack_four (float4 values)
 {
   uint2 bits;
 
@@ -148,29 +151,15 @@ pack_halves (float4 values)
 }
 
 INLINE float4
-unpack_halves (uint2 bits)
+unpack_four (uint2 bits)
 {
   return vloada_half4 (0, (const half *) &bits);
-}
-
-INLINE StoredDuals
-pack_duals (Duals p)
-{
-  return pack_halves ((float4) (p.ux, p.vx, p.uy, p.vy));
-}
-
-INLINE Duals
-unpack_duals (StoredDuals stored)
-{
-  float4 p = unpack_halves (stored);
-
-  return (Duals){ p.x, p.y, p.z, p.w };
 }
 
 INLINE StoredTerms
 pack_terms (Terms terms)
 {
-  uint gradient = pack_halves ((float4) (terms.gx, terms.gy, 0, 0)).x;
+  uint gradient = pack_four ((float4) (terms.gx, terms.gy, 0, 0)).x;
   uint edge = (uint) ((terms.edge - 1) * EDGE_STEPS + 0.5f);
 
   return (uint2) (gradient, ((as_uint (terms.offset) + 128) & ~255) | edge);
@@ -179,7 +168,7 @@ pack_terms (Terms terms)
 INLINE Terms
 unpack_terms (StoredTerms stored)
 {
-  float4 gradient = unpack_halves (stored.xx);
+  float4 gradient = unpack_four (stored.xx);
 
   return (Terms){ gradient.x, gradient.y, as_float (stored.y & ~255),
     1 + (stored.y & 255) * (1 / EDGE_STEPS) };
@@ -187,18 +176,37 @@ unpack_terms (StoredTerms stored)
 
 #else
 
-typedef struct
-{
-  Duals value;
-} __attribute__ ((aligned (16))) StoredDuals;
-typedef struct
-{
-  Terms value;
-} __attribute__ ((aligned (16))) StoredTerms;
+typedef float4 StoredDuals, StoredTerms;
 
-#define pack_duals(p) ((StoredDuals){ p })
-#define unpack_duals(stored) ((stored).value)
-#define pack_terms(terms) ((StoredTerms){ terms })
-#define unpack_terms(stored) ((stored).value)
+#define pack_four(values) (values)
+#define unpack_four(stored) (stored)
+
+INLINE StoredTerms
+pack_terms (Terms terms)
+{
+  return (float4) (terms.gx, terms.gy, terms.offset, terms.edge);
+}
+
+INLINE Terms
+unpack_terms (StoredTerms stored)
+{
+  return (Terms){ stored.x, stored.y, stored.z, stored.w };
+}
+
+#endif
+
+INLINE StoredDuals
+pack_duals (Duals p)
+{
+  return pack_four ((float4) (p.ux, p.vx, p.uy, p.vy));
+}
+
+INLINE Duals
+unpack_duals (StoredDuals stored)
+{
+  float4 p = unpack_four (stored);
+
+  return (Duals){ p.x, p.y, p.z, p.w };
+}
 
 #endif

@@ -9,22 +9,26 @@ flow_at (__global const pair *flows, uint index)
   return split_flow (*ELEMENT (pair, flows, index));
 }
 
+INLINE Duals
+duals_at (__global const StoredDuals *duals, uint index)
+{
+  return unpack_duals (*ELEMENT (StoredDuals, duals, index));
+}
+
 /* The next flow of pixel (@x, @y). */
 INLINE Flow
 next_flow (__global const pair *flows, __global const StoredDuals *duals,
     __global const StoredTerms *all_terms, int2 size, int x, int y, Rates rates)
 {
   uint index = index_of (size, x, y);
-  StoredDuals left = *ELEMENT (StoredDuals, duals, index - (x > 0));
-  StoredDuals above =
-      *ELEMENT (StoredDuals, duals, index - (y > 0 ? pitch_of (size) : 0));
-  Duals p_left = unpack_duals (x > 0 ? left : 0);
-  Duals p_above = unpack_duals (y > 0 ? above : 0);
+  Duals left = duals_at (duals, index - (x > 0));
+  Duals above = duals_at (duals, index - (y > 0 ? pitch_of (size) : 0));
   Terms terms = unpack_terms (*ELEMENT (StoredTerms, all_terms, index));
 
   return step_flow (flow_at (flows, index), terms, pull_of (terms),
-      unpack_duals (*ELEMENT (StoredDuals, duals, index)),
-      (Flow){ p_left.ux, p_left.vx }, (Flow){ p_above.uy, p_above.vy }, rates);
+      duals_at (duals, index),
+      split_flow (x > 0 ? make_pair (left.ux, left.vx) : 0),
+      split_flow (y > 0 ? make_pair (above.uy, above.vy) : 0), rates);
 }
 
 /* The next duals of the pixel at @index, from the next flow in and around it.
@@ -34,10 +38,9 @@ next_duals (__global const StoredDuals *duals,
     __global const StoredTerms *terms, uint index, Flow flow, Flow right,
     Flow below, Rates rates)
 {
-  return pack_duals (
-      step_duals (unpack_duals (*ELEMENT (StoredDuals, duals, index)),
-          subtract (right, flow), subtract (below, flow),
-          unpack_terms (*ELEMENT (StoredTerms, terms, index)).edge, rates));
+  return pack_duals (step_duals (duals_at (duals, index),
+      subtract (right, flow), subtract (below, flow),
+      unpack_terms (*ELEMENT (StoredTerms, terms, index)).edge, rates));
 }
 
 /* A batch of one cannot overshoot, so after a stop this never runs backwards:

@@ -109,12 +109,12 @@ progress_size (ClvVariant variant, const ClvTvl1Plan *plan)
 }
 
 static ClvTvl1State
-state_sizes (ClvVariant variant, const ClvTvl1Level *level)
+state_sizes (gboolean halves, const ClvTvl1Level *level)
 {
   gsize pixels = (gsize) clv_tvl1_pitch (level) * level->height;
   /* Interpolation reads one pixel past the last. */
   ClvArray flow = { NULL, (pixels + 1) * CLV_FLOW_PIXEL_SIZE };
-  ClvArray records = { NULL, pixels * (variant == CLV_VARIANT_MALI ? 8 : 16) };
+  ClvArray records = { NULL, pixels * (halves ? 8 : 16) };
 
   return (ClvTvl1State){ { flow, flow }, { records, records }, records };
 }
@@ -133,12 +133,13 @@ build (ClvTvl1Solver *solver)
   };
   ClvVariant variant = solver->queue->variant;
 
+  clv_program_free (solver->program);
   solver->program = clv_program_new (solver->queue,
       CLV_SOURCES (lanes_cl, solver_cl, variants[variant].source),
       "-cl-denorms-are-zero -DSWEEP_WIDTH=%d -DSWEEP_BATCH=%d -DTILE=%d "
-      "-DROWS=%d -DLEVEL_GROUP=%d -DJUDGE_GROUP=%d",
+      "-DROWS=%d -DLEVEL_GROUP=%d -DJUDGE_GROUP=%d -DHALVES=%d",
       SWEEP_WIDTH, SWEEP_BATCH, TILE, ROWS, LEVEL_SIDE * LEVEL_SIDE,
-      JUDGE_GROUP);
+      JUDGE_GROUP, solver->halves);
   solver->iterate = clv_program_kernel (solver->program, "tvl1_iterate",
       variants[variant].group_x, variants[variant].group_y);
   solver->judge =
@@ -155,12 +156,15 @@ gboolean
 clv_tvl1_solver_prepare (ClvTvl1Solver *solver, const ClvTvl1Plan *plan)
 {
   ClvQueue *queue = solver->queue;
-  ClvTvl1State sizes =
-      state_sizes (queue->variant, &plan->levels[plan->finest]);
+  /* `classic` has nothing to damp rounding where pixels leave the frame. */
+  gboolean halves = queue->variant == CLV_VARIANT_MALI && plan->refined;
+  ClvTvl1State sizes = state_sizes (halves, &plan->levels[plan->finest]);
   gboolean lost = FALSE;
 
-  if (!solver->program)
+  if (!solver->program || solver->halves != halves) {
+    solver->halves = halves;
     build (solver);
+  }
 
   for (int i = 0; i < 2; i++) {
     lost |= clv_array_ensure (queue, &solver->flow[i], sizes.flow[i].size);
@@ -190,8 +194,7 @@ clv_tvl1_solver_clear (ClvTvl1Solver *solver)
 void
 clv_tvl1_solver_add_footprint (const ClvTvl1Plan *plan, ClvFootprint *footprint)
 {
-  ClvTvl1State sizes =
-      state_sizes (CLV_VARIANT_GPU, &plan->levels[plan->finest]);
+  ClvTvl1State sizes = state_sizes (FALSE, &plan->levels[plan->finest]);
 
   clv_footprint_add (footprint, 2, sizes.flow[0].size);
   clv_footprint_add (footprint, 2, sizes.duals[0].size);
@@ -204,7 +207,7 @@ clv_tvl1_solver_add_footprint (const ClvTvl1Plan *plan, ClvFootprint *footprint)
 ClvTvl1State
 clv_tvl1_solver_state (const ClvTvl1Solver *solver, const ClvTvl1Level *level)
 {
-  ClvTvl1State state = state_sizes (solver->queue->variant, level);
+  ClvTvl1State state = state_sizes (solver->halves, level);
 
   for (int i = 0; i < 2; i++) {
     state.flow[i].mem = solver->flow[i].mem;

@@ -64,7 +64,9 @@ step_duals (Duals p, Flow dx, Flow dy, real edge, Rates rates)
   float rate = rates.tau_over_theta;
   real damping_u = 1.0f + rate * edge * root (dx.u * dx.u + dy.u * dy.u);
   real damping_v = 1.0f + rate * edge * root (dx.v * dx.v + dy.v * dy.v);
-  real keep_u = reciprocal (damping_u), keep_v = reciprocal (damping_v);
+  /* One division serves both. */
+  real both = reciprocal (damping_u * damping_v);
+  real keep_u = both * damping_v, keep_v = both * damping_u;
 
   return (Duals){ (p.ux + rate * dx.u) * keep_u, (p.vx + rate * dx.v) * keep_v,
     (p.uy + rate * dy.u) * keep_u, (p.vy + rate * dy.v) * keep_v };

@@ -18,6 +18,8 @@ typedef struct
   /* The current ones first. A step writes the second, then swaps them. */
   ClvArray flow[2], duals[2];
   ClvArray terms;
+  /* Whether duals and terms are stored as halves. */
+  gboolean halves;
 
   /*< private >*/
   ClvArray progress;

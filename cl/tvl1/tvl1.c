@@ -132,9 +132,11 @@ stage (ClvTvl1 *tvl1, const char *name)
 static void
 build (ClvTvl1 *tvl1)
 {
+  clv_program_free (tvl1->program);
   tvl1->program = clv_program_new (tvl1->queue,
       CLV_SOURCES (lanes_cl, exposure_cl, search_cl, stages_cl),
-      "-cl-denorms-are-zero -DEXPOSURE_GROUP=%d", EXPOSURE_GROUP);
+      "-cl-denorms-are-zero -DEXPOSURE_GROUP=%d -DHALVES=%d", EXPOSURE_GROUP,
+      tvl1->solver.halves);
   tvl1->fit_exposure =
       clv_program_kernel (tvl1->program, "tvl1_exposure", EXPOSURE_GROUP, 1);
   tvl1->search =
@@ -189,6 +191,7 @@ static void
 adopt_plan (ClvTvl1 *tvl1, const ClvTvl1Plan *plan)
 {
   gboolean same = same_pyramid (plan, &tvl1->plan);
+  gboolean halves = tvl1->solver.halves;
 
   drop_levels (tvl1, plan->n_levels);
   tvl1->plan = *plan;
@@ -200,6 +203,8 @@ adopt_plan (ClvTvl1 *tvl1, const ClvTvl1Plan *plan)
   }
   if (clv_tvl1_solver_prepare (&tvl1->solver, plan) || !tvl1->has_picture)
     tvl1->last_field = (ClvTvl1Level){ 0 };
+  if (!tvl1->program || tvl1->solver.halves != halves)
+    build (tvl1);
   if (tvl1->has_picture && !same)
     shrink_levels (tvl1, tvl1->previous);
 }
@@ -324,9 +329,6 @@ clv_tvl1_run (ClvTvl1 *tvl1, const ClvTvl1Params *params, const ClvPlane *luma,
 {
   Pyramid *spare = tvl1->previous;
   ClvTvl1Plan plan;
-
-  if (!tvl1->program)
-    build (tvl1);
 
   tvl1->has_picture = clv_tvl1_has_previous (tvl1, luma->width, luma->height);
   tvl1->previous = tvl1->current;

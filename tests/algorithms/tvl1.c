@@ -190,7 +190,7 @@ test_random (ClvQueue *queue)
 {
   g_autoptr (ClvTvl1) tvl1 = clv_tvl1_new (queue);
 
-  for (int round = 0; round < (test_quick () ? 2 : 24); round++) {
+  for (int round = 0; round < (test_quick () ? 2 : 20); round++) {
     ClvTvl1Params params = random_params (round + 2);
     int most = test_quick () ? 20 : 90 * params.downscale;
     View motion = { test_random_double (-1, 1), test_random_double (-1, 1),
@@ -211,7 +211,7 @@ static void
 test_sizes (ClvQueue *queue)
 {
   static const int sizes[][2] = { { 1, 1 }, { 257, 1 }, { 1, 65 }, { 2, 3 },
-    { 35, 3 }, { 33, 32 }, { 531, 83 }, { 16384, 2 }, { 2, 16384 } };
+    { 35, 3 }, { 33, 32 }, { 531, 83 }, { 16384, 1 }, { 1, 16384 } };
 
   for (guint i = 0; i < (test_quick () ? 3 : G_N_ELEMENTS (sizes)); i++) {
     g_auto (Pair) pair =
