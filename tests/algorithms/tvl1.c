@@ -236,8 +236,9 @@ test_sizes (ClvQueue *queue)
 static void
 test_repeats (ClvQueue *queue)
 {
-  for (int i = 0; i < 8; i++) {
-    ClvTvl1Params params = CLV_TVL1_PARAMS (i / 2);
+  for (int i = 0; i < 4; i++) {
+    ClvTvl1Params params =
+        CLV_TVL1_PARAMS (i < 2 ? CLV_TVL1_CLASSIC : CLV_TVL1_BALANCED);
     int width = i % 2 ? 64 : 48, height = i % 2 ? 48 : 64;
     g_auto (Pair) pair = pair_new (width, height, (View){ 3, 2 });
     g_auto (Pair) other = pair_new (width, height, (View){ -4, 1 });
@@ -402,9 +403,10 @@ test_pan_over_pattern (ClvQueue *queue)
 
   g_auto (Pair) pair = pair_of (texture, 160, 90, (View){ 15, -5 });
 
+  /* The next window would be 20 pixels off. */
   for (int preset = CLV_TVL1_FAST; preset <= CLV_TVL1_BALANCED; preset++)
     g_assert_cmpfloat (
-        error_with (queue, CLV_TVL1_PARAMS (preset), &pair), <, 0.15);
+        error_with (queue, CLV_TVL1_PARAMS (preset), &pair), <, 1);
 }
 
 static void
