@@ -23,7 +23,7 @@ score_shift (__global const float *previous, __global const float *current,
 {
   int2 length = max (shift, -shift),
        step = (size + SEARCH_POINTS - 1) / SEARCH_POINTS;
-  int2 first = max (-shift, 0), end = size - max (shift, 0);
+  int2 first = max (-shift, (int2) 0), end = size - max (shift, (int2) 0);
   int pitch = picture_pitch (size);
   float2 sum = 0, squares = 0;
   float n = 0, products = 0;

@@ -127,8 +127,6 @@ check_reference (
     mean += hypotf (got[2 * i] - wanted[2 * i],
                 got[2 * i + 1] - wanted[2 * i + 1]) /
         (double) n;
-  g_test_message ("%dx%d, preset %d: %.5f px from the reference",
-      plan.levels[0].width, plan.levels[0].height, params->preset, mean);
   g_assert_cmpfloat (mean, <, TOLERANCE);
 }
 
@@ -155,16 +153,16 @@ endpoint_error (const Picture *field, const Pair *pair)
       n++;
     }
   }
-  g_test_message ("endpoint error %.3f", sum / n);
   return sum / n;
 }
 
-static double
-error_with (ClvQueue *queue, ClvTvl1Params params, const Pair *pair)
+static void
+check_error (
+    ClvQueue *queue, ClvTvl1Params params, const Pair *pair, double limit)
 {
   g_autoptr (Picture) field = flow_of (queue, &params, pair);
 
-  return endpoint_error (field, pair);
+  g_assert_cmpfloat (endpoint_error (field, pair), <, limit);
 }
 
 static ClvTvl1Params
@@ -376,14 +374,12 @@ test_motions (ClvQueue *queue)
 
     /* `classic` invents matches for what leaves the picture. */
     for (int preset = 0; preset < (i < 3 ? 4 : 3); preset++)
-      g_assert_cmpfloat (error_with (queue, CLV_TVL1_PARAMS (preset), &pair), <,
-          limits[preset]);
+      check_error (queue, CLV_TVL1_PARAMS (preset), &pair, limits[preset]);
   }
 
   g_auto (Pair) strip = pair_of (texture, 240, 24, (View){ 24, 0 });
 
-  g_assert_cmpfloat (
-      error_with (queue, CLV_TVL1_PARAMS (CLV_TVL1_BALANCED), &strip), <, 0.1);
+  check_error (queue, CLV_TVL1_PARAMS (CLV_TVL1_BALANCED), &strip, 0.1);
 }
 
 /* A wall of windows, which the coarse levels cannot tell apart. */
@@ -405,8 +401,7 @@ test_pan_over_pattern (ClvQueue *queue)
 
   /* The next window would be 20 pixels off. */
   for (int preset = CLV_TVL1_FAST; preset <= CLV_TVL1_BALANCED; preset++)
-    g_assert_cmpfloat (
-        error_with (queue, CLV_TVL1_PARAMS (preset), &pair), <, 1);
+    check_error (queue, CLV_TVL1_PARAMS (preset), &pair, 1);
 }
 
 static void
@@ -428,8 +423,7 @@ test_exposure (ClvQueue *queue)
         row[x] = MIN (lrint (row[x] * changes[i][0] + changes[i][1]), 255);
     }
     for (int preset = CLV_TVL1_FAST; preset <= CLV_TVL1_ACCURATE; preset++)
-      g_assert_cmpfloat (
-          error_with (queue, CLV_TVL1_PARAMS (preset), &pair), <, 0.15);
+      check_error (queue, CLV_TVL1_PARAMS (preset), &pair, 0.15);
   }
 }
 
@@ -467,7 +461,6 @@ test_occlusion (ClvQueue *queue)
       right += hypotf (flow[0] - (inside ? -4 : 2),
                    flow[1] - (inside ? 3 : 0)) < 0.5;
     }
-    g_test_message ("%.3f within half a pixel", right / (width * height));
     g_assert_cmpfloat (right / (width * height), >, least_right[preset]);
   }
 }
@@ -480,8 +473,7 @@ test_downscale (ClvQueue *queue)
   ClvTvl1Params params = CLV_TVL1_PARAMS (CLV_TVL1_BALANCED);
 
   for (params.downscale = 2; params.downscale <= 8; params.downscale *= 2)
-    g_assert_cmpfloat (
-        error_with (queue, params, &pair), <, 0.08 * params.downscale);
+    check_error (queue, params, &pair, 0.08 * params.downscale);
 }
 
 /* One level cannot find a steady pan at once, but catches up with it. */
