@@ -3,8 +3,8 @@
 
 #include "cl/runtime/kernel.h"
 
-#include "bilateral-strips.cl.h"
-#include "bilateral-tiles.cl.h"
+#include "bilateral-cpu.cl.h"
+#include "bilateral-gpu.cl.h"
 #include "bilateral.cl.h"
 
 #include <math.h>
@@ -15,6 +15,10 @@
  * nothing overflows a float. */
 #define MIN_SIGMA 0.05
 #define MAX_SIGMA 1e6
+
+/* The work-group on a GPU. */
+#define GROUP_X 32
+#define GROUP_Y 4
 
 /* Rows in a CPU tile, those above and below its band included. */
 #define TILE_HEIGHT 40
@@ -143,13 +147,14 @@ filler_image (const ClvFrame *frame)
 }
 
 /* The pixels that a work-item filters: columns of a tile on a CPU, else rows of
- * a strip, which must fit in 32 registers on a Mali. */
+ * a strip. A group's strips must fit in CLV_GPU_LOCAL_MEMORY, and on a Mali one
+ * must fit in 32 registers. */
 static int
 item_size (ClvVariant variant, int channels)
 {
   static const int sizes[CLV_N_VARIANTS][MAX_CHANNELS] = {
     [CLV_VARIANT_CPU] = { 128, 64, 64 },
-    [CLV_VARIANT_GPU] = { 8, 4, 4 },
+    [CLV_VARIANT_GPU] = { 8, 4, 3 },
     [CLV_VARIANT_MALI] = { 4, 2, 1 },
   };
 
@@ -169,15 +174,16 @@ get_kernel (ClvBilateral *bilateral, int channels)
 
   if (queue->variant == CLV_VARIANT_CPU) {
     *program =
-        clv_program_new (queue, CLV_SOURCES (bilateral_cl, bilateral_tiles_cl),
+        clv_program_new (queue, CLV_SOURCES (bilateral_cl, bilateral_cpu_cl),
             "-DCHANNELS=%d -DTILE_WIDTH=%d -DTILE_HEIGHT=%d", channels, size,
             TILE_HEIGHT);
     *kernel = clv_program_kernel (*program, "bilateral", 1, 1);
   } else {
     *program =
-        clv_program_new (queue, CLV_SOURCES (bilateral_cl, bilateral_strips_cl),
-            "-DCHANNELS=%d -DSTRIP=%d", channels, size);
-    *kernel = clv_program_kernel (*program, "bilateral", 32, 4);
+        clv_program_new (queue, CLV_SOURCES (bilateral_cl, bilateral_gpu_cl),
+            "-DCHANNELS=%d -DSTRIP=%d -DGROUP_X=%d -DGROUP_Y=%d", channels,
+            size, GROUP_X, GROUP_Y);
+    *kernel = clv_program_kernel (*program, "bilateral", GROUP_X, GROUP_Y);
   }
   return *kernel;
 }

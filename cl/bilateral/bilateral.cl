@@ -38,6 +38,7 @@ typedef float8 Real;
 #define LOG_UNIT 0x1p23f
 #define ROOT_LOG_UNIT 2896.3094f
 #define LOG_ONE (127 * LOG_UNIT)
+#define divide(a, b) ((a) / (b))
 
 /* Read as a float, an integer is a power of two joined by straight lines. Two
  * such curves half an octave apart sum to within 0.75% of the true one, which
@@ -64,8 +65,20 @@ typedef float Real;
 #define LOG_UNIT 1.0f
 #define ROOT_LOG_UNIT 1.0f
 #define LOG_ONE 0.0f
-#define power native_exp2
 #define magnitude fabs
+#define divide native_divide
+
+INLINE Real
+power (Real x)
+{
+#ifdef __NV_CL_C_VERSION
+  /* NVIDIA's native_exp2() spends three more instructions on denormals. */
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+#else
+  return native_exp2 (x);
+#endif
+}
 
 #endif
 
@@ -134,7 +147,7 @@ INLINE Pixel
 mean_finish (const Mean *mean, Window window)
 {
   float unscale = 1 / sample_scale (window);
-  Real share = unscale / mean->weight;
+  Real share = divide (unscale, mean->weight);
   Pixel result;
 
 #pragma unroll

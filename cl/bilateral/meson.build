@@ -1,2 +1,2 @@
 cl_sources += files('bilateral.c')
-cl_kernels += files('bilateral.cl', 'bilateral-strips.cl', 'bilateral-tiles.cl')
+cl_kernels += files('bilateral.cl', 'bilateral-cpu.cl', 'bilateral-gpu.cl')
