@@ -46,26 +46,29 @@ has_failed (const ClvBuffer *buffer)
 }
 
 /* The newest spares may still be in flight, and a writer would have to wait for
- * them, so the oldest is taken only when there are enough. Asking the events
- * instead would make the number of allocations depend on timing. */
+ * them, so at first the oldest is taken only when there are enough. From then
+ * on the margin absorbs jitter, which must not cause allocations. */
 static ClvBuffer *
 take_spare (ClvDevice *device, gsize size)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->spares_lock);
   GList *oldest = NULL;
+  gboolean settled = FALSE;
   guint count = 0;
 
   for (GList *link = device->spares.head; link; link = link->next) {
     if (((ClvBuffer *) link->data)->size == size) {
       oldest = link;
       count++;
+      settled |= ((ClvBuffer *) link->data)->recycled;
     }
   }
-  if (count <= CLV_FRAMES_IN_FLIGHT)
+  if (count <= CLV_FRAMES_IN_FLIGHT && !settled)
     return NULL;
 
   ClvBuffer *buffer = oldest->data;
   g_queue_delete_link (&device->spares, oldest);
+  buffer->recycled = TRUE;
   return buffer;
 }
 

@@ -17,6 +17,7 @@ typedef struct
   GMutex lock;
   /* The last write, and the last read of each queue since. */
   GArray *accesses;
+  gboolean recycled;
   gboolean undefined;
   /* Why the contents are lost: an unmap or a map for writing failed. */
   GError *broken;

@@ -58,8 +58,8 @@ compute_digest (const char *key, gconstpointer data, gsize size, guint8 *digest)
   g_checksum_get_digest (checksum, digest, &digest_size);
 }
 
-GBytes *
-clv_disk_cache_parse (const char *key, GBytes *entry)
+static GBytes *
+parse_entry (const char *key, GBytes *entry)
 {
   guint8 digest[DIGEST_SIZE];
   gsize size;
@@ -95,7 +95,7 @@ clv_disk_cache_load (const char *key)
   g_utime (path, NULL);
 
   g_autoptr (GBytes) entry = g_bytes_new_take (data, size);
-  return clv_disk_cache_parse (key, entry);
+  return parse_entry (key, entry);
 }
 
 /* An entry, or what a writer that was killed left of one. The folder may hold

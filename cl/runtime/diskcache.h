@@ -13,7 +13,3 @@ gboolean clv_disk_cache_enabled (void);
 /* @key is a SHA-256 in hexadecimal. NULL if the entry is missing or damaged. */
 GBytes *clv_disk_cache_load (const char *key);
 void clv_disk_cache_store (const char *key, gconstpointer data, gsize size);
-
-/* The binary inside the contents of an entry, or NULL if they are not exactly
- * what was stored under @key. */
-GBytes *clv_disk_cache_parse (const char *key, GBytes *entry);
