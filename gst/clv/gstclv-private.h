@@ -14,6 +14,9 @@ struct _GstClvContext
 {
   GstObject parent;
   ClvDevice *device;
+  /* Made for an element that named a device other than the default, and so only
+   * for those that name it too. */
+  gboolean on_request;
 };
 
 typedef struct

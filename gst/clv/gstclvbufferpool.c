@@ -68,6 +68,16 @@ gst_clv_buffer_pool_alloc_buffer (
   return GST_FLOW_OK;
 }
 
+/* GstBufferPool would leak the buffers that it made before one failed. */
+static gboolean
+gst_clv_buffer_pool_start (GstBufferPool *pool)
+{
+  if (PARENT_POOL->start (pool))
+    return TRUE;
+  PARENT_POOL->stop (pool);
+  return FALSE;
+}
+
 /* Spares the next writer a download of the last frame. */
 static GstFlowReturn
 gst_clv_buffer_pool_acquire_buffer (
@@ -98,6 +108,7 @@ gst_clv_buffer_pool_class_init (GstClvBufferPoolClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = gst_clv_buffer_pool_finalize;
   pool_class->set_config = gst_clv_buffer_pool_set_config;
+  pool_class->start = gst_clv_buffer_pool_start;
   pool_class->alloc_buffer = gst_clv_buffer_pool_alloc_buffer;
   pool_class->acquire_buffer = gst_clv_buffer_pool_acquire_buffer;
 }

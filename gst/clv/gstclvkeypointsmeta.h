@@ -22,6 +22,16 @@ typedef struct
 } GstClvKeypoint;
 
 /**
+ * GST_CLV_KEYPOINT_DTYPE:
+ *
+ * The layout of #GstClvKeypoint, for
+ * `numpy.dtype(json.loads(GstClv.KEYPOINT_DTYPE))`.
+ */
+/* clang-format off */
+#define GST_CLV_KEYPOINT_DTYPE "{\"names\":[\"x\",\"y\",\"score\"],\"formats\":[\"f4\",\"f4\",\"u4\"],\"itemsize\":16}"
+/* clang-format on */
+
+/**
  * GstClvKeypointsMeta:
  *
  * The corners that clfast found.

@@ -55,6 +55,16 @@ typedef struct
 } GstClvTrack;
 
 /**
+ * GST_CLV_TRACK_DTYPE:
+ *
+ * The layout of #GstClvTrack, for
+ * `numpy.dtype(json.loads(GstClv.TRACK_DTYPE))`.
+ */
+/* clang-format off */
+#define GST_CLV_TRACK_DTYPE "{\"names\":[\"id\",\"x\",\"y\",\"prev_x\",\"prev_y\",\"age\",\"error\",\"status\"],\"formats\":[\"u8\",\"f4\",\"f4\",\"f4\",\"f4\",\"u4\",\"f4\",\"u4\"],\"itemsize\":48}"
+/* clang-format on */
+
+/**
  * GstClvTracksMeta:
  *
  * The tracks that cllktracker follows.

@@ -39,7 +39,7 @@ gir_scanner = find_program('g-ir-scanner', required: get_option('introspection')
 build_gir = gir_scanner.found() and (get_option('introspection').enabled() or
   not meson.is_cross_build() and dependency('gobject-introspection-1.0', required: false).found())
 if build_gir
-  import('gnome').generate_gir(clv_lib,
+  clv_gir = import('gnome').generate_gir(clv_lib,
     sources: clv_headers + clv_sources,
     namespace: 'GstClv',
     nsversion: '1.0',

@@ -11,22 +11,12 @@ G_DEFINE_ABSTRACT_TYPE (GstClvAnalyser, gst_clv_analyser, GST_CLV_TYPE_BASE);
   GST_BASE_TRANSFORM_CLASS (gst_clv_analyser_parent_class)
 
 static gboolean
-gst_clv_analyser_start (GstBaseTransform *trans)
+gst_clv_analyser_stop (GstBaseTransform *trans)
 {
   GstClvAnalyser *self = GST_CLV_ANALYSER (trans);
 
-  if (!PARENT_TRANSFORM->start (trans))
-    return FALSE;
-
-  self->luma = clv_luma_new (GST_CLV_BASE (self)->stream->queue);
+  g_clear_pointer (&self->luma, clv_luma_free);
   self->warned_interlaced = FALSE;
-  return TRUE;
-}
-
-static gboolean
-gst_clv_analyser_stop (GstBaseTransform *trans)
-{
-  g_clear_pointer (&GST_CLV_ANALYSER (trans)->luma, clv_luma_free);
   return PARENT_TRANSFORM->stop (trans);
 }
 
@@ -142,6 +132,9 @@ analyse (GstClvAnalyser *self, GstBuffer *buffer, const ClvFrame *frame,
         (NULL));
   }
 
+  if (!self->luma)
+    self->luma = clv_luma_new (GST_CLV_BASE (self)->stream->queue);
+
   ClvPlane luma = clv_luma_extract (self->luma, frame);
   GST_CLV_ANALYSER_GET_CLASS (self)->analyse (self, buffer, &luma, error);
 }
@@ -225,7 +218,6 @@ gst_clv_analyser_class_init (GstClvAnalyserClass *klass)
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
   g_autoptr (GstCaps) caps = gst_clv_caps_new (FALSE);
 
-  trans_class->start = gst_clv_analyser_start;
   trans_class->stop = gst_clv_analyser_stop;
   trans_class->transform_caps = gst_clv_analyser_transform_caps;
   trans_class->set_caps = gst_clv_analyser_set_caps;

@@ -36,9 +36,13 @@ set_context (GstClvBase *self, GstClvContext *context)
   g_object_notify (G_OBJECT (self), "device-name");
 }
 
+/* Starting and stopping hold the stream lock, because a pad takes serialized
+ * queries in any state, and data from just before it is started. */
 static gboolean
 gst_clv_base_start (GstBaseTransform *trans)
 {
+  g_autoptr (GRecMutexLocker) locker =
+      g_rec_mutex_locker_new (GST_PAD_GET_STREAM_LOCK (trans->sinkpad));
   GstClvBase *self = GST_CLV_BASE (trans);
   GstClvBaseClass *klass = GST_CLV_BASE_GET_CLASS (self);
   GstElement *element = GST_ELEMENT (self);
@@ -69,6 +73,8 @@ gst_clv_base_start (GstBaseTransform *trans)
 static gboolean
 gst_clv_base_stop (GstBaseTransform *trans)
 {
+  g_autoptr (GRecMutexLocker) locker =
+      g_rec_mutex_locker_new (GST_PAD_GET_STREAM_LOCK (trans->sinkpad));
   GstClvBase *self = GST_CLV_BASE (trans);
 
   if (!self->stream)
@@ -114,6 +120,8 @@ gst_clv_base_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
   GstVideoInfo before = self->in_info;
   GError *error = NULL;
 
+  if (!self->stream)
+    return FALSE;
   if (!gst_clv_caps_parse (in, &self->in_info, &error) ||
       !gst_clv_caps_parse (out, &self->out_info, &error) ||
       !check_fit (self, &error)) {
@@ -306,7 +314,7 @@ gst_clv_base_offer_pool (
   GstCaps *caps;
 
   gst_query_parse_allocation (query, &caps, &need_pool);
-  if (!caps || !gst_clv_caps_parse (caps, &info, NULL))
+  if (!self->stream || !caps || !gst_clv_caps_parse (caps, &info, NULL))
     return FALSE;
 
   if (need_pool && !gst_clv_caps_is_dmabuf (caps)) {

@@ -144,8 +144,11 @@ gst_clv_layout_copy (const GstClvLayout *layout, GstBuffer *buffer,
   for (mapped = 0; mapped < n_planes; mapped++) {
     const GstClvPlaneLayout *plane = &layout->planes[mapped];
 
-    if (!gst_buffer_map_range (buffer, plane->index, plane->n_memories,
-            &maps[mapped], GST_MAP_READ)) {
+    /* Not gst_buffer_map_range(), which may merge the buffer's memories. */
+    GstMemory *memory = gst_buffer_get_memory_range (
+        buffer, plane->index, (gint) plane->n_memories);
+    if (!memory ||
+        !gst_memory_make_mapped (memory, &maps[mapped], GST_MAP_READ)) {
       g_set_error_literal (error, CLV_ERROR, CLV_ERROR_DRIVER,
           "The frame cannot be mapped for reading. Ask the source for "
           "unprotected frames in system memory.");
@@ -155,7 +158,9 @@ gst_clv_layout_copy (const GstClvLayout *layout, GstBuffer *buffer,
         plane->stride, dest + info->offset[mapped], info->stride[mapped]);
   }
 
-  for (gint p = 0; p < mapped; p++)
-    gst_buffer_unmap (buffer, &maps[p]);
+  for (gint p = 0; p < mapped; p++) {
+    gst_memory_unmap (maps[p].memory, &maps[p]);
+    gst_memory_unref (maps[p].memory);
+  }
   return mapped == n_planes;
 }

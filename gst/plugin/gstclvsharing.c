@@ -5,7 +5,7 @@ typedef struct
 {
   const gchar *selector;
   GstClvContext *found;
-  /* Somebody has a context already, if on another device. */
+  /* The pipeline has a context already, if on another device. */
   gboolean seen_any;
 } Search;
 
@@ -18,9 +18,9 @@ consider (Search *search, GstContext *offer)
   if (!context)
     return FALSE;
 
-  search->seen_any = TRUE;
-  if (search->selector && *search->selector &&
-      !clv_device_matches (context->device, search->selector))
+  search->seen_any |= !context->on_request;
+  if (search->selector ? !clv_device_matches (context->device, search->selector)
+                       : context->on_request)
     return FALSE;
   search->found = g_steal_pointer (&context);
   return TRUE;
@@ -62,7 +62,7 @@ GstClvContext *
 gst_clv_find_context (
     GstElement *element, const gchar *selector, GError **error)
 {
-  Search search = { selector };
+  Search search = { selector && *selector ? selector : NULL };
 
   /* 1. One that was set on us. 2. A neighbour's. */
   if (consider_own (&search, element) ||
@@ -79,7 +79,12 @@ gst_clv_find_context (
 
   /* 4. A new one, which becomes the pipeline's unless that has one. */
   GstClvContext *context = gst_clv_context_new (selector, error);
-  if (context && !search.seen_any) {
+  if (!context)
+    return NULL;
+
+  context->on_request =
+      search.selector && context->device->id != clv_discover (NULL, NULL);
+  if (!context->on_request && !search.seen_any) {
     GstContext *packed = pack (context);
 
     gst_element_set_context (element, packed);
