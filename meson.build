@@ -26,6 +26,9 @@ gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 gst_allocators_dep = dependency('gstreamer-allocators-1.0', version: gst_version)
+gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version)
+gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
+  required: get_option('tests'))
 opencl_dep = dependency('OpenCL')
 libm_dep = cc.find_library('m')
 
@@ -35,5 +38,6 @@ subdir('cl')
 subdir('gst/clv')
 subdir('gst/plugin')
 if not get_option('tests').disabled()
-  subdir('tests')
+  subdir('docs/examples')
 endif
+subdir('tests')

@@ -1,12 +1,41 @@
-subdir('support')
-subdir('algorithms')
-
-gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
-  required: get_option('tests'))
-if gst_check_dep.found()
-  subdir('elements')
+if get_option('tests').disabled() and not get_option('bench').enabled()
+  subdir_done()
 endif
 
+subdir('support')
 if get_option('bench').enabled()
   subdir('bench')
+endif
+if get_option('tests').disabled()
+  subdir_done()
+endif
+
+subdir('algorithms')
+
+# A first run compiles kernels, which takes far longer than check's 4 seconds.
+plugin_env = {
+  'CK_DEFAULT_TIMEOUT': '600',
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+}
+plugin_targets = [plugin_lib]
+
+# Loaders have had layers since they have had OpenCL 3.0.
+have_layer = opencl_dep.version().version_compare('>= 3.0') and cc.has_header('CL/cl_layer.h')
+if have_layer
+  subdir('layer')
+  layer_env = {'OPENCL_LAYERS': layer_lib.full_path()}
+  plugin_targets += layer_lib
+else
+  message('This OpenCL loader has no layers, so the tests of drivers and faults are left out')
+endif
+
+if gst_check_dep.found()
+  subdir('elements')
+  if have_layer
+    subdir('drivers')
+  endif
+endif
+if not meson.is_cross_build()
+  subdir('user')
 endif

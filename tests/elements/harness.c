@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "harness.h"
 
+#include <gst/allocators/allocators.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 GstHarness *
 harness_new (const char *launch, ...)
@@ -76,11 +79,35 @@ harness_add_video_meta (GstBuffer *buffer, const Picture *picture)
       frame->height, frame->format->n_planes, offsets, strides);
 }
 
+int
+harness_memfd (gsize size)
+{
+  int fd = memfd_create ("frame", MFD_CLOEXEC);
+
+  g_assert_cmpint (ftruncate (fd, (off_t) size), ==, 0);
+  return fd;
+}
+
+GstMemory *
+harness_dmabuf (int fd, gsize offset, gsize size)
+{
+  g_autoptr (GstAllocator) allocator = gst_dmabuf_allocator_new ();
+  GstMemory *memory = gst_dmabuf_allocator_alloc (allocator, fd, offset + size);
+
+  gst_memory_resize (memory, (gssize) offset, size);
+  return memory;
+}
+
 GstBuffer *
 harness_buffer (const Picture *picture)
 {
-  GstBuffer *buffer = gst_buffer_new_allocate (NULL, picture->size, NULL);
+  const char *layer = g_getenv ("CLV_LAYER");
+  GstBuffer *buffer = gst_buffer_new ();
 
+  gst_buffer_append_memory (buffer,
+      layer && strstr (layer, "import=")
+          ? harness_dmabuf (harness_memfd (picture->size), 0, picture->size)
+          : gst_allocator_alloc (NULL, picture->size, NULL));
   gst_buffer_fill (buffer, 0, picture->data, picture->size);
   harness_add_video_meta (buffer, picture);
   return buffer;
@@ -148,6 +175,13 @@ Picture *
 harness_picture (GstHarness *h, GstBuffer *buffer)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (h->sinkpad);
+
+  return harness_read_picture (caps, buffer);
+}
+
+Picture *
+harness_read_picture (GstCaps *caps, GstBuffer *buffer)
+{
   GstVideoFrame frame;
   GstVideoInfo info;
 
@@ -179,11 +213,11 @@ harness_flush (GstHarness *h)
   g_assert_true (gst_harness_push_event (h, gst_event_new_segment (&segment)));
 }
 
-char *
-harness_pop_message (GstHarness *h, GstMessageType type)
+/* Takes @taken, which may be NULL. */
+static char *
+get_text (GstMessage *taken)
 {
-  g_autoptr (GstMessage) message =
-      gst_bus_pop_filtered (GST_ELEMENT_BUS (h->element), type);
+  g_autoptr (GstMessage) message = taken;
   g_autoptr (GError) error = NULL;
 
   if (!message)
@@ -193,6 +227,40 @@ harness_pop_message (GstHarness *h, GstMessageType type)
   else
     gst_message_parse_warning (message, &error, NULL);
   return g_strdup (error->message);
+}
+
+char *
+harness_pop_message (GstHarness *h, GstMessageType type)
+{
+  return get_text (gst_bus_pop_filtered (GST_ELEMENT_BUS (h->element), type));
+}
+
+char *
+harness_fail_to_start (const char *launch)
+{
+  g_autoptr (GstElement) pipeline =
+      gst_parse_launch_full (launch, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
+
+  ck_assert_int_eq (gst_element_set_state (pipeline, GST_STATE_PAUSED),
+      GST_STATE_CHANGE_FAILURE);
+  char *text = get_text (gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR));
+  ck_assert (text && !gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR));
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  return text;
+}
+
+void
+harness_play_to_end (GstElement *pipeline)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
+      bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR)
+    ck_abort_msg (
+        "%s: %s", GST_MESSAGE_SRC_NAME (end), get_text (gst_message_ref (end)));
 }
 
 void

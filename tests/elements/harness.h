@@ -20,7 +20,11 @@ GstElement *harness_element (GstHarness *h, const char *name);
 
 /* Plain progressive caps for @picture, at 25 frames a second. */
 GstCaps *harness_caps (const Picture *picture);
-/* A copy of @picture in system memory, with a video meta for its layout. */
+/* A memfd stands in for a dma-buf. The memory takes @fd. */
+int harness_memfd (gsize size);
+GstMemory *harness_dmabuf (int fd, gsize offset, gsize size);
+/* A copy of @picture with a video meta for its layout: in a dma-buf if the test
+ * layer is set to import them, else in system memory. */
 GstBuffer *harness_buffer (const Picture *picture);
 /* Gives @buffer the video meta for @picture's layout. */
 GstVideoMeta *harness_add_video_meta (
@@ -38,6 +42,7 @@ GstBuffer *harness_process_buffer (
     GstHarness *h, const Picture *picture, GstBuffer *buffer);
 /* The pixels of @buffer, which has the harness's current output caps. */
 Picture *harness_picture (GstHarness *h, GstBuffer *buffer);
+Picture *harness_read_picture (GstCaps *caps, GstBuffer *buffer);
 
 /* Sends what a flushing seek does. */
 void harness_flush (GstHarness *h);
@@ -48,5 +53,11 @@ char *harness_pop_message (GstHarness *h, GstMessageType type);
 /* Asserts that exactly one such message has been posted, and contains @text. */
 void harness_assert_message (
     GstHarness *h, GstMessageType type, const char *text);
+
+/* Asserts that a whole pipeline cannot start and posts one error; returns its
+ * text. */
+char *harness_fail_to_start (const char *launch);
+/* Plays @pipeline to its end, asserting that there is no error. */
+void harness_play_to_end (GstElement *pipeline);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, harness_free)

@@ -1,5 +1,12 @@
 # Each entry is a test program, then any other sources that it needs.
 element_tests = [
+  ['buffers.c'],
+  ['context.c'],
+  ['encoders.c'],
+  ['metas.c'],
+  ['random.c', 'recipe.c'],
+  ['repeats.c'],
+
   # resize
   ['resize.c', '../reference/resize.c'],
   ['geometry.c', '../../gst/plugin/gstclvgeometry.c'],
@@ -20,22 +27,27 @@ element_tests = [
   ['overlay.c'],
 ]
 
-harness_deps = [support_dep, gstclv_dep, gst_check_dep, gst_allocators_dep]
-harness_lib = static_library('harness', 'harness.c', dependencies: harness_deps)
+harness_deps = [support_dep, gstclv_dep, gst_check_dep, gst_allocators_dep, gst_app_dep]
+harness_lib = static_library('harness', 'camera.c', 'digest.c', 'harness.c',
+  dependencies: harness_deps)
 harness_dep = declare_dependency(link_with: harness_lib, dependencies: harness_deps)
 
-# A first run compiles kernels, which takes far longer than check's 4 seconds.
-element_env = {
-  'CK_DEFAULT_TIMEOUT': '600',
-  'GST_PLUGIN_PATH': plugin_dir,
-  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
-}
+# Each suite runs all the programs with these settings of the test layer.
+element_suites = {'elements': {}}
+if have_layer
+  element_suites += {
+    'mali-arm': layer_env + {'CLV_LAYER': 'mali,import=arm'},
+    'mali-khr-delayed': layer_env + {'CLV_LAYER': 'mali,import=khr,delay'},
+  }
+endif
 
-element_programs = {}
 foreach entry : element_tests
   name = entry[0].split('.')[0]
   program = executable('element-' + name, entry, dependencies: harness_dep)
-  element_programs += {name: program}
-  test(name, program, suite: 'elements', env: element_env, depends: plugin_lib,
-    timeout: 600)
+  foreach suite, env : element_suites
+    # A part for the sanitizers to run in little time.
+    quick = suite == 'mali-khr-delayed' and name in ['buffers', 'metas', 'random'] or suite == 'elements' and name in ['context', 'encoders', 'tracker']
+    test(name, program, suite: [suite] + (quick ? ['quick'] : []), env: plugin_env + env, depends: plugin_targets,
+      timeout: 600)
+  endforeach
 endforeach

@@ -1,0 +1,6 @@
+# These steer the test layer, so they link it as well as having it loaded.
+foreach name : ['board', 'cache', 'endurance', 'faults']
+  test(name, executable('driver-' + name, name + '.c', dependencies: [harness_dep, layer_dep]),
+    suite: ['drivers'] + (name == 'faults' ? ['quick'] : []),
+    env: plugin_env + layer_env, depends: plugin_targets, timeout: 900)
+endforeach

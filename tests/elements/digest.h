@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Boils frames down to text, so that two ways to a result can be compared. */
+#pragma once
+
+#include "harness.h"
+
+#define ANALYSERS "clfast ! cllktracker ! cltvl1flow"
+#define ALL_FIVE "clresize width=48 ! clbilateral ! " ANALYSERS
+
+/* Each element that runs kernels, behind what it needs. Ends with NULL. */
+extern const char *const digest_chains[];
+#define N_CHAINS 6
+
+/* Appends checksums of the keypoints, tracks and flow that @buffer has. */
+gboolean digest_metas (GString *text, GstBuffer *buffer, GError **error);
+/* Appends a line with those and a checksum of the pixels. */
+void digest_frame (GString *text, GstCaps *caps, GstBuffer *buffer);
+
+/* Frame @index of a slow pan across a texture. */
+void digest_draw (Picture *picture, int index);
+
+typedef GstBuffer *(*DigestWrapFunc) (const Picture *picture, gpointer data);
+
+/* The digest of @n_frames of the pan, drawn into @picture, put in buffers by
+ * @wrap (or harness_buffer(), if NULL) and pushed through @h. */
+char *digest_run (GstHarness *h, Picture *picture, int n_frames,
+    DigestWrapFunc wrap, gpointer data);
+/* The same for a new harness and tidy frames of @shape's format and size. */
+char *digest_expected (const char *launch, const Picture *shape, int n_frames);

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+#include "recipe.h"
+
+/* A sink that waited in PAUSED for the others would block the allocation query
+ * that follows a change of caps, with stock elements too. */
+#define SINK "fakesink async=false"
+
+#define PICK(array) ((array)[test_random_int (0, G_N_ELEMENTS (array) - 1)])
+
+static const char *
+pick_format (gboolean few)
+{
+  static const char *const common[] = { "GRAY8", "NV12" };
+  static const char *const all[] = { "GRAY8", "NV12", "NV21", "NV16", "I420",
+    "YV12", "Y42B", "Y444", "YUY2", "UYVY", "RGB", "BGR", "RGBA", "BGRA",
+    "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR" };
+
+  return few && test_random_int (0, 9) ? PICK (common) : PICK (all);
+}
+
+static int
+pick_side (void)
+{
+  return test_random_int (0, 4) ? test_random_int (24, 90)
+                                : test_random_int (1, 4);
+}
+
+static void
+append_stock (GString *line, gboolean few_formats)
+{
+  guint id = line->len;
+
+  switch (test_random_int (0, 6)) {
+    case 0:
+      g_string_append (line, "queue");
+      break;
+    case 1:
+      g_string_append_printf (line,
+          "tee name=t%u ! queue ! identity ! clfast ! " SINK " t%u. ! queue",
+          id, id);
+      break;
+    case 2:
+      g_string_append_printf (line,
+          "videoconvert dither=none ! video/x-raw,format=%s",
+          pick_format (few_formats));
+      break;
+    case 3:
+    case 4:
+      /* Large enough to crop, and even: videoscale reads its rows' padding. */
+      g_string_append_printf (line,
+          "videoscale add-borders=false ! video/x-raw,width=%d,height=%d%s",
+          2 * test_random_int (8, 40), 2 * test_random_int (8, 40),
+          id % 2 ? " ! videocrop left=2 top=4 right=4" : "");
+      break;
+    case 5:
+      g_string_append (line, "videorate");
+      break;
+    default:
+      g_string_append (line, "identity");
+      break;
+  }
+}
+
+Recipe *
+recipe_new (gboolean few_formats)
+{
+  static const char *const ours[] = { "clresize", "clbilateral", "clfast",
+    "clfast ! cllktracker", "cllktracker", "cltvl1flow", "cloverlay" };
+  Recipe *recipe = g_new (Recipe, 1);
+  GString *line =
+      g_string_new ("appsrc name=src format=time stream-type=seekable");
+
+  for (int i = test_random_int (3, 9); i > 0; i--) {
+    const char *element = PICK (ours);
+
+    g_string_append (line, " ! ");
+    if (test_random_int (0, 9) < 4) {
+      append_stock (line, few_formats);
+    } else if (element == ours[0]) {
+      int width = pick_side ();
+
+      g_string_append_printf (line,
+          "clresize width=%d height=%d ! videoconvert", width, pick_side ());
+    } else {
+      g_string_append (line, element);
+    }
+  }
+  g_string_append (line, " ! " SINK);
+  recipe->launch = g_string_free (line, FALSE);
+
+  for (int i = 0; i < RECIPE_N_SHAPES; i++) {
+    const char *format = pick_format (few_formats);
+    int width = pick_side ();
+
+    recipe->shapes[i] = picture_new_random (format, width, pick_side ());
+  }
+  return recipe;
+}
+
+void
+recipe_free (Recipe *recipe)
+{
+  for (int i = 0; i < RECIPE_N_SHAPES; i++)
+    picture_free (recipe->shapes[i]);
+  g_free (recipe->launch);
+  g_free (recipe);
+}
+
+static const char *
+factory_name (GstElement *element)
+{
+  return GST_OBJECT_NAME (gst_element_get_factory (element));
+}
+
+gboolean
+recipe_is_ours (GstElement *element)
+{
+  return g_str_has_prefix (factory_name (element), "cl");
+}
+
+void
+recipe_change_properties (GstElement *element, guint choice)
+{
+  static const struct
+  {
+    const char *element, *name, *values[3];
+  } properties[] = {
+    { "clresize", "method", { "linear", "area", "lanczos" } },
+    { "clresize", "add-borders", { "true", "false", "true" } },
+    { "clbilateral", "diameter", { "1", "5", "13" } },
+    { "clbilateral", "sigma-color", { "1", "25", "500" } },
+    { "clfast", "threshold", { "1", "20", "254" } },
+    { "clfast", "max-keypoints", { "1", "50", "0" } },
+    { "cllktracker", "max-tracks", { "1", "30", "500" } },
+    { "cllktracker", "levels", { "1", "2", "4" } },
+    { "cllktracker", "min-distance", { "0", "3", "10" } },
+    { "cltvl1flow", "preset", { "fast", "balanced", "classic" } },
+    { "cltvl1flow", "downscale", { "1", "2", "8" } },
+    { "cltvl1flow", "warm-start", { "true", "false", "true" } },
+    { "cloverlay", "flow", { "color", "arrows", "none" } },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (properties); i++) {
+    if (g_str_equal (properties[i].element, factory_name (element))) {
+      gst_util_set_object_arg (G_OBJECT (element), properties[i].name,
+          properties[i].values[choice % 3]);
+      choice /= 3;
+    }
+  }
+}

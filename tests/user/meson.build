@@ -1,0 +1,17 @@
+# The product from outside: launch lines, examples, Python and the manual.
+python = import('python').find_installation(modules: ['gi', 'numpy'], required: get_option('tests'))
+if not (python.found() and build_gir)
+  subdir_done()
+endif
+
+clv_dir = meson.project_build_root() / 'gst' / 'clv'
+user_env = plugin_env + {
+  'CLV_BUILD': meson.project_build_root(),
+  'GI_TYPELIB_PATH': clv_dir,
+  'LD_LIBRARY_PATH': clv_dir,
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+foreach name : ['bindings', 'examples', 'interface', 'recipes']
+  test(name, python, args: files('test_@0@.py'.format(name)), suite: 'user',
+    env: user_env, depends: plugin_targets + clv_gir + examples, timeout: 600)
+endforeach

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: MIT
+"""Results from Python, through the typelib alone."""
+
+import gc
+import json
+import sys
+import unittest
+
+import numpy as np
+from support import DX, DY, HEIGHT, WIDTH, ClipTest, Gst, GstClv, code_blocks
+
+
+class Bindings(ClipTest):
+    def pull_buffers(self):
+        pipeline = Gst.parse_launch(
+            "filesrc name=source ! decodebin ! clfast ! cllktracker ! cltvl1flow"
+            " ! appsink name=sink sync=false"
+        )
+        pipeline.get_by_name("source").props.location = str(self.folder / "in.mp4")
+        pipeline.set_state(Gst.State.PLAYING)
+        sink = pipeline.get_by_name("sink")
+        buffers = [sink.emit("pull-sample").get_buffer() for _ in range(2)]
+        pipeline.set_state(Gst.State.NULL)
+        return buffers
+
+    def test_lists_and_arrays_agree(self):
+        buffer = self.pull_buffers()[1]
+        results = [
+            (
+                getattr(GstClv, f"buffer_get_{name}")(buffer),
+                getattr(GstClv, f"buffer_get_{name}_bytes")(buffer),
+                np.dtype(json.loads(layout)),
+            )
+            for name, layout in [
+                ("keypoints", GstClv.KEYPOINT_DTYPE),
+                ("tracks", GstClv.TRACK_DTYPE),
+            ]
+        ]
+        del buffer
+        gc.collect()
+
+        for records, data, dtype in results:
+            array = np.frombuffer(data.get_data(), dtype)
+            self.assertGreater(len(records), 50)
+            for field in dtype.names:
+                values = [getattr(record, field) for record in records]
+                self.assertEqual(values, array[field].tolist())
+
+    def test_flow(self):
+        first, second = self.pull_buffers()
+        self.assertIsNone(GstClv.buffer_get_flow(first)[0])
+
+        data, width, height = GstClv.buffer_get_flow(second)
+        flow = np.frombuffer(data.get_data(), np.float32).reshape(height, width, 2)
+        self.assertEqual((width, height), (WIDTH, HEIGHT))
+        np.testing.assert_allclose(np.median(flow, (0, 1)), (DX, DY), atol=0.05)
+
+        _, dx, dy = GstClv.buffer_get_flow_meta(second).sample(100, 50)
+        self.assertEqual([dx, dy], flow[50, 100].tolist())
+
+    def test_buffer_without_results(self):
+        self.assertEqual(GstClv.buffer_get_tracks(Gst.Buffer.new()), [])
+        self.assertEqual(GstClv.buffer_get_keypoints_bytes(Gst.Buffer.new()).get_size(), 0)
+
+    def test_snippets_in_the_manual(self):
+        for page in ["README.md", "docs/api.md"]:
+            script = "".join(code_blocks(page, "python"))
+            self.assertTrue(self.run_program(sys.executable, "-c", script), page)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: MIT
+"""The programs in docs/examples do what they say."""
+
+import re
+import sys
+import unittest
+
+from support import BUILD, DX, DY, FRAMES, TOP, ClipTest
+
+PROGRAMS = BUILD / "docs" / "examples"
+
+
+class Examples(ClipTest):
+    def test_tracks(self):
+        output = self.run_program(PROGRAMS / "tracks", "filesrc location=in.mp4 ! decodebin")
+        self.assertEqual(output.count(f"moved by ({DX}.0, {DY}.0)"), FRAMES - 1, output)
+
+    def test_own_kernel(self):
+        counts = re.findall(r"(\d+) pixels", self.run_program(PROGRAMS / "own-kernel"))
+        self.assertEqual(len(counts), 4)
+        self.assertGreater(min(map(int, counts)), 320 * 240 / 2)
+
+    def test_check_pipeline(self):
+        self.assertIn("100%", self.run_program(PROGRAMS / "check-pipeline"))
+
+    def test_camera_motion(self):
+        script = TOP / "docs" / "examples" / "camera_motion.py"
+        output = self.run_program(sys.executable, script, "in.mp4")
+        pattern = rf"shift \({DX}.0, {DY}.0\) px, turn -?0.00 deg, zoom 1.000"
+        self.assertEqual(len(re.findall(pattern, output)), FRAMES - 1, output)
+
+
+if __name__ == "__main__":
+    unittest.main()

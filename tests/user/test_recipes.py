@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: MIT
+"""The launch lines of the manual, run as written but for cameras and screens."""
+
+import json
+import re
+import shutil
+import struct
+import unittest
+
+import numpy as np
+from support import DX, DY, FRAMES, TOP, ClipTest, code_blocks
+
+STAND_INS = {
+    r"v4l2src": "filesrc location=in.mp4 ! decodebin",
+    r"autovideosink": "fakesink",
+}
+
+
+class Recipes(ClipTest):
+    def follow(self, page, containing):
+        blocks = code_blocks(page, "sh")
+        (script,) = [block for block in blocks if containing in block]
+        for pattern, stand_in in STAND_INS.items():
+            script = re.sub(pattern, stand_in, script)
+        return self.shell(script)
+
+    def read_flo(self, name):
+        data = (self.folder / name).read_bytes()
+        tag, width, height = struct.unpack("<4sii", data[:12])
+        self.assertEqual(tag, b"PIEH")
+        return np.frombuffer(data[12:], "<f4").reshape(height, width, 2)
+
+    def decode(self, source, caps):
+        self.shell(
+            f"gst-launch-1.0 filesrc location={source} ! decodebin ! videoconvert"
+            f" ! video/x-raw,{caps} ! filesink location=out.raw"
+        )
+        return np.fromfile(self.folder / "out.raw", np.uint8)
+
+    def test_readme(self):
+        self.follow("README.md", "tee name=t")
+        lines = (self.folder / "tracks.jsonl").read_text().splitlines()
+        self.assertEqual([json.loads(line)["frame"] for line in lines], [*range(FRAMES)])
+        self.assertEqual(len(list(self.folder.glob("*.flo"))), FRAMES - 1)
+        flow = self.read_flo("00003.flo")
+        self.assertEqual(flow.shape, (480, 640, 2))
+        np.testing.assert_allclose(np.median(flow, (0, 1)), (2 * DX, 2 * DY), atol=0.1)
+
+        counts = self.follow("docs/formats.md", "jq ").split()
+        self.assertEqual(len(counts), FRAMES)
+        self.assertGreater(int(counts[-1]), 50)
+
+    def test_preview(self):
+        self.assertIn("Got EOS", self.follow("docs/recipes.md", "autovideosink"))
+
+    def assert_flow_images(self, folder):
+        for axis, motion in [("x", DX), ("y", DY)]:
+            images = sorted((self.folder / folder).glob(f"flow_{axis}_*.jpg"))
+            self.assertEqual(len(images), FRAMES - 1)
+            grey = np.median(self.decode(images[0].relative_to(self.folder), "format=GRAY8"))
+            self.assertAlmostEqual(grey, 127.5 + 127.5 * motion / 20, delta=1.5)
+
+    def test_dataset(self):
+        self.follow("docs/recipes.md", "cat >extract-flow")
+        self.shell("./extract-flow in.mp4 one")
+        self.assert_flow_images("one")
+
+        (self.folder / "videos").mkdir()
+        for name in ["a", "it's 100% \"b\" ! c"]:
+            shutil.copy(self.folder / "in.mp4", self.folder / "videos" / f"{name}.mp4")
+        blocks = code_blocks("docs/recipes.md", "sh")
+        (script,) = [block for block in blocks if "GST_CLV_DEVICE" in block]
+        # There may be only one device here.
+        self.shell(script.replace("-j 2", "-j 1"))
+        self.assert_flow_images("flow/a")
+        self.assertEqual(len(list(self.folder.glob("flow/it*/*.jpg"))), 2 * (FRAMES - 1))
+
+    def test_network_input(self):
+        self.follow("docs/recipes.md", "frames.rgb")
+        frames = np.fromfile(self.folder / "frames.rgb", np.uint8).reshape(-1, 640, 640, 3)
+        self.assertEqual(len(frames), FRAMES)
+        self.assertTrue((frames[:, :80] == 114).all() and (frames[:, 560:] == 114).all())
+        self.assertGreater(frames[:, 80:560].std(), 20)
+
+    def test_recording(self):
+        self.follow("docs/recipes.md", "recording.avi")
+        self.assertEqual(self.decode("recording.avi", "format=GRAY8").size, FRAMES * 320 * 240)
+        self.assertEqual(self.read_flo("00000.flo").shape, (360, 480, 2))
+
+    def test_pages_of_the_elements(self):
+        for page in sorted((TOP / "docs").glob("cl*.md")):
+            with self.subTest(page=page.name):
+                self.follow(page, code_blocks(page, "sh")[0])
+
+    def test_json_ignores_the_locale(self):
+        self.shell("localedef -i de_DE -f UTF-8 ./de_DE.UTF-8")
+        german = {"LOCPATH": str(self.folder), "LC_ALL": "de_DE.UTF-8"}
+        self.assertEqual(self.run_program("locale", "decimal_point", **german), ",\n")
+
+        line = (
+            "gst-launch-1.0 -q filesrc location=in.mp4 ! decodebin ! clresize width=200"
+            " ! clbilateral ! clfast ! cllktracker ! clkeypointenc ! fdsink"
+        ).split()
+        text = self.run_program(*line, GST_CLV_CACHE_DIR="", **german)
+        self.assertRegex(text, r'"x":\d+\.\d')
+        self.assertEqual(text, self.run_program(*line, LC_ALL="C"))
+
+
+if __name__ == "__main__":
+    unittest.main()
