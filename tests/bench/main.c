@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* clv-bench: times each algorithm alone, from enqueue to finish. */
+/* clv-bench: times each algorithm alone, from enqueue to finish, and then
+ * whole pipelines. */
 #include "footage.h"
 #include "measure.h"
 #include "peers.h"
+#include "pipelines.h"
 
 #include <gst/gst.h>
 #include <stdlib.h>
@@ -74,12 +76,15 @@ main (int argc, char **argv)
         "List each kernel's device time" },
     { NULL },
   };
-  g_autoptr (GOptionContext) context =
-      g_option_context_new ("[PART-OF-A-CASE-NAME...]");
+  g_autoptr (GOptionContext) context = g_option_context_new ("[WORD...]");
   g_autoptr (GError) error = NULL;
   cl_device_id id = NULL;
 
   gst_init (NULL, NULL);
+  g_option_context_set_summary (context,
+      "Runs the cases whose names contain any of the words, or all of them.\n"
+      "The words pipelines, start-up and growth name tables of their own; the\n"
+      "last goes up to 8K, and runs only when named.");
   g_option_context_add_main_entries (context, entries, NULL);
   if (!g_option_context_parse (context, &argc, &argv, &error) ||
       !(id = clv_discover (NULL, &error)) ||
@@ -98,6 +103,13 @@ main (int argc, char **argv)
   g_assert_no_error (error);
   options.floor = floor_measure (queue);
   bench_print_header (&options);
-  return run_cases (&options, argv + 1, all_variants) ? EXIT_SUCCESS
-                                                      : EXIT_FAILURE;
+
+  gboolean right = run_cases (&options, argv + 1, all_variants);
+  if (is_wanted ("pipelines", argv + 1))
+    bench_pipelines (&options);
+  if (is_wanted ("start-up", argv + 1))
+    bench_start_up (&options);
+  if (argv[1] && is_wanted ("growth", argv + 1))
+    bench_growth (&options);
+  return right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

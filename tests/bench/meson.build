@@ -30,14 +30,14 @@ opencv_sources += 'opencv-tvl1.cpp'
 
 bench_deps = [
   support_dep,
-  gst_video_dep,
-  dependency('gstreamer-app-1.0', version: gst_version),
+  gstclv_dep,
+  gst_app_dep,
   dependency('gmodule-2.0'),
 ]
 bench_lib = static_library('bench', 'footage.c', 'peers.c', 'samples.c',
   dependencies: bench_deps)
 
-executable('clv-bench', 'main.c', 'measure.c', 'floor.c', bench_cases,
+executable('clv-bench', 'main.c', 'measure.c', 'floor.c', 'pipelines.c', 'streams.c', bench_cases,
   embed.process('floor.cl'),
   link_with: bench_lib,
   dependencies: bench_deps)

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: MIT */
+#include "streams.h"
+
+#include "bench.h"
+#include "samples.h"
+
+#include <gst/app/app.h>
+#include <gst/clv/clv.h>
+#include <stdlib.h>
+
+#define N_PICTURES 4
+#define WARM_UP_FRAMES 8
+#define MAX_STREAMS 8
+
+typedef struct
+{
+  Streams *owner;
+  GstElement *pipeline, *source;
+  guint frame;
+} Stream;
+
+typedef struct
+{
+  Stream *stream;
+  double latency;
+} Arrival;
+
+struct _Streams
+{
+  StreamsJob job;
+  Picture *pictures[N_PICTURES];
+  Stream streams[MAX_STREAMS];
+  guint count;
+  GAsyncQueue *arrivals;
+};
+
+static void
+give_up (const GError *error)
+{
+  g_printerr ("%s\n", error->message);
+  exit (EXIT_FAILURE);
+}
+
+static GstBusSyncReply
+watch_bus (GstBus *bus, GstMessage *message, gpointer data)
+{
+  GError *error;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
+    gst_message_parse_error (message, &error, NULL);
+    give_up (error);
+  }
+  return GST_BUS_DROP;
+}
+
+static void
+read_results (GstBuffer *buffer, gboolean read_data)
+{
+  GstClvKeypointsMeta *keypoints = gst_clv_buffer_get_keypoints_meta (buffer);
+  GstClvTracksMeta *tracks = gst_clv_buffer_get_tracks_meta (buffer);
+  GstClvFlowMeta *flow = gst_clv_buffer_get_flow_meta (buffer);
+  GError *error = NULL;
+  GstMapInfo map;
+  guint count;
+
+  if (read_data && gst_buffer_map (buffer, &map, GST_MAP_READ))
+    gst_buffer_unmap (buffer, &map);
+  if ((keypoints &&
+          !gst_clv_keypoints_meta_get_keypoints (keypoints, &count, &error)) ||
+      (tracks && !gst_clv_tracks_meta_get_tracks (tracks, &count, &error)) ||
+      (flow && !gst_clv_flow_meta_get_field (flow, NULL, NULL, &error)))
+    give_up (error);
+}
+
+static void
+arrive (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *stream)
+{
+  Arrival *arrival = g_new (Arrival, 1);
+
+  read_results (buffer, stream->owner->job.read_data);
+  *arrival = (Arrival){ stream,
+    samples_now () - (double) GST_BUFFER_PTS (buffer) / GST_MSECOND };
+  g_async_queue_push (stream->owner->arrivals, arrival);
+}
+
+/* There and back again, so that there is never a cut. The PTS is the time of
+ * sending. */
+static void
+send (Stream *stream)
+{
+  guint step = stream->frame++ % (2 * N_PICTURES - 2);
+  const Picture *picture =
+      stream->owner->pictures[MIN (step, 2 * N_PICTURES - 2 - step)];
+  GstBuffer *buffer = gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY,
+      picture->data, picture->size, 0, picture->size, NULL, NULL);
+
+  GST_BUFFER_PTS (buffer) = gst_util_get_timestamp ();
+  gst_app_src_push_buffer (GST_APP_SRC (stream->source), buffer);
+}
+
+static void
+start (Stream *stream, const StreamsJob *job, GstContext *context)
+{
+  g_autofree char *launch = g_strdup_printf (
+      "appsrc name=source format=time caps=video/x-raw,format=%s,width=%d,"
+      "height=%d,framerate=0/1,pixel-aspect-ratio=1/1 ! %s ! queue "
+      "max-size-time=0 max-size-bytes=0 ! "
+      "fakesink name=sink signal-handoffs=true enable-last-sample=false",
+      job->format, job->width, job->height, job->launch);
+  GError *error = NULL;
+
+  stream->pipeline = gst_parse_launch (launch, &error);
+  if (error)
+    give_up (error);
+
+  GstBin *bin = GST_BIN (stream->pipeline);
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (bin, "sink");
+  g_autoptr (GstBus) bus = gst_element_get_bus (stream->pipeline);
+
+  stream->source = gst_bin_get_by_name (bin, "source");
+  g_signal_connect (sink, "handoff", G_CALLBACK (arrive), stream);
+  gst_bus_set_sync_handler (bus, watch_bus, NULL, NULL);
+  gst_element_set_context (stream->pipeline, context);
+  gst_element_set_state (stream->pipeline, GST_STATE_PLAYING);
+}
+
+Streams *
+streams_new (const StreamsJob *job, GstContext *context, guint count)
+{
+  Streams *streams = g_new0 (Streams, 1);
+
+  g_assert_cmpuint (count, <=, MAX_STREAMS);
+  streams->job = *job;
+  streams->count = count;
+  streams->arrivals = g_async_queue_new ();
+  for (int i = 0; i < N_PICTURES; i++)
+    streams->pictures[i] =
+        bench_footage (job->format, job->width, job->height, i);
+  for (guint i = 0; i < count; i++) {
+    streams->streams[i].owner = streams;
+    start (&streams->streams[i], job, context);
+  }
+  streams_run (streams, 0, WARM_UP_FRAMES, NULL);
+  return streams;
+}
+
+void
+streams_free (Streams *streams)
+{
+  for (guint i = 0; i < streams->count; i++) {
+    gst_element_set_state (streams->streams[i].pipeline, GST_STATE_NULL);
+    gst_object_unref (streams->streams[i].source);
+    gst_object_unref (streams->streams[i].pipeline);
+  }
+  for (int i = 0; i < N_PICTURES; i++)
+    picture_free (streams->pictures[i]);
+  g_async_queue_unref (streams->arrivals);
+  g_free (streams);
+}
+
+double
+streams_run (
+    Streams *streams, double milliseconds, guint window, GArray *latencies)
+{
+  double begin = samples_now ();
+  guint sent, arrived;
+
+  for (sent = 0; sent < window * streams->count; sent++)
+    send (&streams->streams[sent % streams->count]);
+  for (arrived = 0; arrived < sent; arrived++) {
+    g_autofree Arrival *arrival = g_async_queue_pop (streams->arrivals);
+
+    if (latencies)
+      g_array_append_val (latencies, arrival->latency);
+    if (samples_now () - begin < milliseconds) {
+      send (arrival->stream);
+      sent++;
+    }
+  }
+  return 1e3 * arrived / (samples_now () - begin);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Copies of a pipeline, fed with footage from system memory, whose results are
+ * really read on the host. */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct
+{
+  /* The elements between the source and the sink. */
+  const char *launch;
+  const char *format;
+  int width, height;
+  /* Whether the sink maps what it gets, or reads the tracks and the flow. */
+  gboolean read_data;
+} StreamsJob;
+
+typedef struct _Streams Streams;
+
+/* Starts @count pipelines on @context and warms them up. Any error ends the
+ * program. */
+Streams *streams_new (const StreamsJob *job, GstContext *context, guint count);
+void streams_free (Streams *streams);
+
+/* Runs for @milliseconds with @window frames in each pipeline at a time.
+ * Returns the frames a second of all together, and adds each frame's time from
+ * source to results to @latencies, if given. */
+double streams_run (
+    Streams *streams, double milliseconds, guint window, GArray *latencies);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Streams, streams_free)
