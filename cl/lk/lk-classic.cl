@@ -1,22 +1,39 @@
 /* SPDX-License-Identifier: MIT */
-/* Plain Lucas-Kanade on one level. */
+/* Plain pyramidal Lucas-Kanade: a search forward on each level, and back. */
+
+#define N_SUMS 8
+
+enum
+{
+  LEG_FORWARD,
+  LEG_BACK,
+};
+
+typedef struct
+{
+  /* The patch's sums of gx gx, gx gy and gy gy. */
+  float3 g;
+  /* The first estimate's. The search back starts with its opposite. */
+  float2 motion;
+} State;
 
 /* Keeps the window's cells, and adds up gx gx, gx gy and gy gy. */
 INLINE void
-prepare (Scratch scratch, Share share, Level level, Window window, Sum *sums)
+prepare (Scratch scratch, Share share, Level level, Window window, bool within,
+    Run *sums)
 {
   for (int strip = share.first_strip; LANES * strip < window.size;
        strip += GROUP_SIZE) {
     Scharr scharr = scharr_start (level, window, strip);
 
     for (int y = share.top - 3; y < share.bottom; y++) {
-      Cell cell = scharr_next (&scharr, level, window, strip, y);
+      Cell cell = scharr_next (&scharr, level, window, strip, y, within);
 
       if (y >= share.top) {
-        store_cell (scratch, strip * window.size + y, cell);
-        sums[0] = add_product (sums[0], cell.gx, cell.gx);
-        sums[1] = add_product (sums[1], cell.gx, cell.gy);
-        sums[2] = add_product (sums[2], cell.gy, cell.gy);
+        store_cell (scratch, window.size, strip, y, cell);
+        sums[0] += cell.gx * cell.gx;
+        sums[1] += cell.gx * cell.gy;
+        sums[2] += cell.gy * cell.gy;
       }
     }
   }
@@ -25,106 +42,113 @@ prepare (Scratch scratch, Share share, Level level, Window window, Sum *sums)
 /* Adds up d gx and d gy, or |d| for the @error, where d is @level less the
  * cells. */
 INLINE void
-compare (Scratch scratch, Share share, Level level, Window window, bool error,
-    Sum *sums)
+compare (Scratch scratch, Share share, Level level, Window window, bool within,
+    bool error, Run *sums)
 {
   for (int strip = share.first_strip; LANES * strip < window.size;
        strip += GROUP_SIZE) {
     Run used = lanes_within (LANES * strip, window.size);
-    Run above = sample_across (level, window, strip, share.top);
+    Run above = sample_across (level, window, strip, share.top, within);
 
     for (int y = share.top; y < share.bottom; y++) {
-      Run below = sample_across (level, window, strip, y + 1);
-      Cell cell = load_cell (scratch, strip * window.size + y);
+      Run below = sample_across (level, window, strip, y + 1, within);
+      Cell cell = load_cell (scratch, window.size, strip, y);
       Run d = lerp (above, below, window.fraction.y) - cell.value;
 
       if (error) {
-        sums[2] = add_product (sums[2], MAX (d, -d), used);
+        sums[2] += MAX (d, -d) * used;
       } else {
-        sums[0] = add_product (sums[0], d, cell.gx);
-        sums[1] = add_product (sums[1], d, cell.gy);
+        sums[0] += d * cell.gx;
+        sums[1] += d * cell.gy;
       }
       above = below;
     }
   }
 }
 
-/* Searches @to, from @estimate, for what is around @point in @from. An error
- * takes one more comparison, so it is found only if @with_error. */
-INLINE Match
-search (Scratch scratch, const Settings *settings, Level from, float2 point,
-    Level to, float2 estimate, bool with_error)
+INLINE void
+measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
+    SHARED State *state, Run *sums)
 {
-  int size = settings->window;
-  Share share = share_window (size);
-  Match match = { estimate, 0, TRACK_TRACKED };
-  float2 last_step = NO_STEP;
-  Sum sums[8];
+  Share share = share_window (settings->window);
 
-  clear_sums (sums, 8);
-  prefetch_window (from, point, size);
-  prefetch_window (to, estimate, size);
-  prepare (scratch, share, from, window_at (point, size), sums + 4);
+  clear_sums (sums, N_SUMS);
+  if (s->fresh && rows_within (s->from, s->patch))
+    prepare (scratch, share, s->from, s->patch, true, sums + 4);
+  else if (s->fresh)
+    prepare (scratch, share, s->from, s->patch, false, sums + 4);
 
-  bool busy = true, arrived = false;
-
-  for (int i = 1; busy; i++) {
-    bool touches = window_touches (to, match.position, size);
-    Window window = window_at (touches ? match.position : point, size);
-    float4 totals[2];
-
-    clear_sums (sums, 4);
-    /* Two calls, so that each loop is compiled for its own case. */
-    if (arrived)
-      compare (scratch, share, to, window, true, sums);
-    else
-      compare (scratch, share, to, window, false, sums);
-    total_sums (scratch, sums, 2, totals);
-
-    float3 g = totals[1].xyz;
-
-    if (!touches)
-      match.status = TRACK_LEFT_FRAME;
-    else if (i == 1 && !has_texture (g, size * size, settings->min_eigenvalue))
-      match.status = TRACK_LOW_TEXTURE;
-    match.error = totals[0].z / (size * size);
-    busy = match.status == TRACK_TRACKED && !arrived;
-    if (busy) {
-      arrived = take_step (&match.position, newton_step (g, totals[0].xy),
-                    &last_step, settings->epsilon) ||
-          i == settings->iterations;
-      busy = with_error || !arrived;
-    }
-  }
-  return match;
+  if (s->steps_left == 0)
+    compare (scratch, share, s->to, s->window, false, true, sums);
+  else if (rows_within (s->to, s->window))
+    compare (scratch, share, s->to, s->window, true, false, sums);
+  else
+    compare (scratch, share, s->to, s->window, false, false, sums);
 }
 
-/* Searches forward from the estimate in @match, and then back. */
-INLINE Match
-follow (Scratch scratch, const Settings *settings, Job job, Match match)
+INLINE void
+start (const Settings *settings, SHARED Job *job, SHARED State *state)
 {
-  int levels = settings->levels;
-  int searches = settings->fb_threshold > 0 ? 2 * levels : levels;
-  float2 expected = match.position - job.start, estimate = match.position;
+  job->leg = LEG_FORWARD;
+  job->level = settings->levels - 1;
+  state->motion = job->estimate - job->start;
+  begin_search (settings, job, false, settings->window);
+}
 
-  for (int i = 0; i < searches && match.status == TRACK_TRACKED; i++) {
-    bool back = i >= levels;
-    int level = (back ? 2 : 1) * levels - 1 - i;
-    float scale = 1 << level;
-    Match found = search (scratch, settings,
-        frame_level (settings, back ? job.current : job.previous, level),
-        (back ? match.position : job.start) / scale,
-        frame_level (settings, back ? job.previous : job.current, level),
-        estimate / scale, !back && level == 0);
+/* Goes on from a search that is over. */
+INLINE void
+advance (const Settings *settings, SHARED Job *job, SHARED State *state)
+{
+  Match found = job->search.match;
 
-    estimate = found.position * scale;
-    if (level == 0 && back) {
-      match.status = backward_status (settings, job, found);
-    } else if (level == 0) {
-      match = found;
-      match.status = forward_status (settings, found);
-      estimate -= expected;
-    }
+  job->estimate = found.position * (1 << job->level);
+  if (job->level > 0) {
+    job->level--;
+  } else if (job->leg == LEG_BACK) {
+    job->match.status = backward_status (settings, job->start, found);
+    job->leg = LEG_DONE;
+  } else {
+    job->match = found;
+    job->match.status = forward_status (settings, found);
+    job->estimate -= state->motion;
+    job->leg = settings->fb_threshold > 0 && job->match.status == TRACK_TRACKED
+        ? LEG_BACK
+        : LEG_DONE;
+    job->level = settings->levels - 1;
   }
-  return match;
+  if (job->leg != LEG_DONE)
+    begin_search (settings, job, job->leg == LEG_BACK, settings->window);
+}
+
+INLINE void
+update (const Settings *settings, SHARED Job *job, SHARED State *state,
+    SHARED const float4 *totals)
+{
+  SHARED Search *s = &job->search;
+  float area = settings->window * settings->window;
+  bool over = s->steps_left == 0;
+
+  if (s->fresh) {
+    s->fresh = false;
+    state->g = totals[1].xyz;
+    if (s->match.status == TRACK_TRACKED &&
+        !has_texture (state->g, area, settings->min_eigenvalue))
+      s->match.status = TRACK_LOW_TEXTURE;
+  }
+
+  if (over) {
+    s->match.error = totals[0].z / area;
+  } else if (s->match.status == TRACK_TRACKED) {
+    take_step (s, newton_step (state->g, totals[0].xy));
+    /* The error takes one more round, and only one search needs it. */
+    over = s->steps_left == 0 && (job->leg == LEG_BACK || job->level > 0);
+  }
+  if (over || s->match.status != TRACK_TRACKED)
+    advance (settings, job, state);
+}
+
+INLINE void
+finish (
+    const Settings *settings, SHARED const Job *job, SHARED const State *state)
+{
 }

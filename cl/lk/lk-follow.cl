@@ -34,13 +34,13 @@ typedef struct
 
 /* Without a stored one, the previous frame serves. */
 INLINE Anchor
-load_anchor (const Settings *settings, Job job, int index)
+load_anchor (const Settings *settings, SHARED const Job *job, int index)
 {
-  Anchor anchor = { frame_level (settings, job.previous, 0), job.start };
+  Anchor anchor = { frame_level (settings, job->previous, 0), job->start };
 
-  if (job.old_anchors) {
+  if (job->old_anchors) {
     __global const uchar *record =
-        job.old_anchors + index * settings->anchor_size;
+        job->old_anchors + index * settings->anchor_size;
     float2 position = *(__global const float2 *) record;
     int2 size = (int2) (settings->anchor_stride, settings->fine_window + 3);
 
@@ -52,10 +52,11 @@ load_anchor (const Settings *settings, Job job, int index)
 
 /* Stores none unless @wanted and wholly on the picture. */
 INLINE void
-store_anchor (const Settings *settings, Job job, int index, bool wanted)
+store_anchor (
+    const Settings *settings, SHARED const Job *job, int index, bool wanted)
 {
   Anchor anchor = load_anchor (settings, job, index);
-  __global uchar *record = job.new_anchors + index * settings->anchor_size;
+  __global uchar *record = job->new_anchors + index * settings->anchor_size;
   Window window = window_at (anchor.position, settings->fine_window);
   int2 first = window.corner - 1;
   int side = settings->fine_window + 3, stride = settings->anchor_stride;
@@ -76,29 +77,18 @@ store_anchor (const Settings *settings, Job job, int index, bool wanted)
   }
 }
 
-/* The searches, in order. They share one loop, so that the kernel holds one
- * copy of search(). */
-typedef enum
+/* The searches, in order. */
+enum
 {
   LEG_FORWARD,
   LEG_RETRY,
   LEG_BACK,
   LEG_FIRST_ANCHOR,
   LEG_SECOND_ANCHOR,
-  LEG_DONE,
-} Leg;
+};
 
-typedef struct
-{
-  Leg leg;
-  /* The level to search, but one more for the wide search of a lone level. */
-  int pass;
-  /* Where the next search starts, in the frame's pixels. */
-  float2 estimate;
-  Match match;
-  bool second_holds;
-} Progress;
-
+/* A pass is the level to search, but a lone level has two: 1 is its wide one.
+ */
 INLINE int
 first_pass (const Settings *settings)
 {
@@ -111,107 +101,144 @@ first_pass_back (const Settings *settings)
   return MIN (first_pass (settings), BACK_LEVEL);
 }
 
-INLINE Search
-next_search (const Settings *settings, Job job, const Progress *p, int level)
+INLINE void
+begin_leg (const Settings *settings, SHARED Job *job, SHARED State *state)
 {
-  bool back = p->leg == LEG_BACK;
-  float scale = 1 << level;
+  SHARED Search *s = &job->search;
+  bool back = job->leg == LEG_BACK;
+  bool fine = state->pass <= 1 && state->pass < first_pass (settings);
+  int size = fine ? settings->fine_window : settings->window;
+
+  job->level = MIN (state->pass, settings->levels - 1);
+  begin_search (settings, job, back, size);
+  begin_weights (state,
+      job->leg == LEG_RETRY ? SEARCH_PLAIN
+          : fine            ? SEARCH_FINE
+                            : SEARCH_WIDE);
+
   /* Only the searches that give the position need to be exact. */
-  Search s = { frame_level (settings, back ? job.current : job.previous, level),
-    frame_level (settings, back ? job.previous : job.current, level),
-    (back ? p->match.position : job.start) / scale, p->estimate / scale,
-    p->pass > 1 || p->pass == first_pass (settings) ? SEARCH_WIDE : SEARCH_FINE,
-    settings->iterations, (p->pass > 0 || back ? 10 : 1) * settings->epsilon };
+  if (state->pass > 0 || back)
+    s->epsilon *= 10;
+  if (job->leg >= LEG_FIRST_ANCHOR) {
+    Anchor anchor = load_anchor (settings, job, job->leg - LEG_FIRST_ANCHOR);
 
-  if (p->leg == LEG_RETRY) {
-    s.kind = SEARCH_PLAIN;
-  } else if (p->leg >= LEG_FIRST_ANCHOR) {
-    Anchor anchor = load_anchor (settings, job, p->leg - LEG_FIRST_ANCHOR);
-
-    s.from = anchor.level;
-    s.point = anchor.position;
-    s.iterations = MIN (s.iterations, ANCHOR_ITERATIONS);
+    s->from = anchor.level;
+    s->patch = window_at (anchor.position, size);
+    s->steps_left = MIN (s->steps_left, ANCHOR_ITERATIONS);
   }
-  return s;
 }
 
 /* Takes in what an anchor's search @found. */
 INLINE void
-pull_to_anchor (const Settings *settings, Progress *p, Match found)
+pull_to_anchor (
+    const Settings *settings, SHARED Job *job, SHARED State *state, Match found)
 {
-  float2 shift = found.position - p->match.position;
+  float2 shift = found.position - job->match.position;
   float distance = sqrt (squared_length (shift));
 
   if (found.status != TRACK_TRACKED || distance > ANCHOR_REACH ||
-      found.misfit > 2 * p->match.misfit + ANCHOR_MISFIT) {
-    p->leg++;
+      state->misfit > 2 * state->match_misfit + ANCHOR_MISFIT) {
+    job->leg = job->leg == LEG_FIRST_ANCHOR ? LEG_SECOND_ANCHOR : LEG_DONE;
     return;
   }
-  p->match.position += shift * (ANCHOR_PULL / MAX (distance, ANCHOR_PULL));
-  p->match.status = forward_status (settings, p->match);
-  p->second_holds = p->leg == LEG_SECOND_ANCHOR;
-  p->leg = LEG_DONE;
+  job->match.position += shift * (ANCHOR_PULL / MAX (distance, ANCHOR_PULL));
+  job->match.status = forward_status (settings, job->match);
+  state->second_holds = job->leg == LEG_SECOND_ANCHOR;
+  job->leg = LEG_DONE;
 }
 
-/* Takes in what a search between the frames @found. */
+/* Takes in what a search on a coarse pass @found. */
 INLINE void
-advance (const Settings *settings, Job job, Progress *p, Match found)
+descend (
+    const Settings *settings, SHARED Job *job, SHARED State *state, Match found)
 {
-  if (p->leg == LEG_FORWARD && p->pass == first_pass (settings) &&
-      found.misfit > RETRY_MISFIT) {
-    p->match = found;
-    p->match.status = TRACK_TRACKED;
-    p->leg = LEG_RETRY;
-  } else if (p->leg == LEG_BACK && p->pass == first_pass_back (settings) &&
-      found.misfit > CONTEXT_MISFIT && p->match.misfit > SURE_MISFIT) {
-    p->match.status = TRACK_MISMATCH;
-  } else if (p->pass > 0) {
-    bool worse = p->leg == LEG_RETRY && found.misfit >= p->match.misfit;
+  if (job->leg == LEG_FORWARD && state->pass == first_pass (settings) &&
+      state->misfit > RETRY_MISFIT) {
+    job->match.position = found.position;
+    state->match_misfit = state->misfit;
+    job->leg = LEG_RETRY;
+    return;
+  }
+  if (job->leg == LEG_BACK && state->pass == first_pass_back (settings) &&
+      state->misfit > CONTEXT_MISFIT && state->match_misfit > SURE_MISFIT)
+    job->match.status = TRACK_MISMATCH;
 
-    p->estimate = worse ? p->match.position : found.position;
-    p->leg = p->leg == LEG_BACK ? LEG_BACK : LEG_FORWARD;
-    p->pass--;
+  bool worse = job->leg == LEG_RETRY && state->misfit >= state->match_misfit;
+
+  job->estimate = worse ? job->match.position : found.position;
+  job->leg = job->leg == LEG_BACK ? LEG_BACK : LEG_FORWARD;
+  state->pass--;
+}
+
+/* Takes in what the last search of a leg between the frames @found. */
+INLINE void
+end_leg (
+    const Settings *settings, SHARED Job *job, SHARED State *state, Match found)
+{
+  bool forward = job->leg == LEG_FORWARD;
+
+  if (found.status == TRACK_TRACKED && state->misfit > MAX_MISFIT)
+    found.status = TRACK_MISMATCH;
+  if (forward) {
+    job->match = found;
+    state->match_misfit = state->misfit;
+  }
+  job->match.status = forward ? forward_status (settings, found)
+                              : backward_status (settings, job->start, found);
+
+  if (forward && settings->fb_threshold > 0) {
+    /* The coarse levels lead away from a false start, and a true one need not
+     * be found a second time. */
+    job->leg = LEG_BACK;
+    job->estimate = job->start;
+    state->pass = first_pass_back (settings);
   } else {
-    if (found.status == TRACK_TRACKED && found.misfit > MAX_MISFIT)
-      found.status = TRACK_MISMATCH;
-    if (p->leg == LEG_FORWARD)
-      p->match = found;
-    p->match.status = p->leg == LEG_FORWARD
-        ? forward_status (settings, found)
-        : backward_status (settings, job, found);
-
-    if (p->leg == LEG_FORWARD && settings->fb_threshold > 0) {
-      /* The coarse levels lead away from a false start, and a true one need
-       * not be found a second time. */
-      p->leg = LEG_BACK;
-      p->pass = first_pass_back (settings);
-      p->estimate = job.start;
-    } else {
-      p->leg = job.old_anchors ? LEG_FIRST_ANCHOR : LEG_DONE;
-      p->estimate = p->match.position;
-    }
+    job->leg = job->old_anchors ? LEG_FIRST_ANCHOR : LEG_DONE;
+    job->estimate = job->match.position;
   }
 }
 
-/* Searches forward from the estimate in @match, back, and for the anchors. */
-INLINE Match
-follow (Scratch scratch, const Settings *settings, Job job, Match match)
+INLINE void
+start (const Settings *settings, SHARED Job *job, SHARED State *state)
 {
-  Progress p = { LEG_FORWARD, first_pass (settings), match.position, match };
+  job->leg = LEG_FORWARD;
+  state->pass = first_pass (settings);
+  state->second_holds = false;
+  begin_leg (settings, job, state);
+}
 
-  while (p.leg != LEG_DONE && p.match.status == TRACK_TRACKED) {
-    int level = MIN (p.pass, settings->levels - 1);
-    Match found =
-        search (scratch, settings, next_search (settings, job, &p, level));
+INLINE void
+update (const Settings *settings, SHARED Job *job, SHARED State *state,
+    SHARED const float4 *totals)
+{
+  SHARED Search *s = &job->search;
 
-    found.position *= 1 << level;
-    if (p.leg >= LEG_FIRST_ANCHOR)
-      pull_to_anchor (settings, &p, found);
-    else
-      advance (settings, job, &p, found);
-  }
+  s->fresh = false;
+  if (s->match.status == TRACK_TRACKED)
+    step_search (settings, s, state, totals);
+  if (s->match.status == TRACK_TRACKED && s->steps_left > 0)
+    return;
 
+  Match found = s->match;
+
+  found.position *= 1 << job->level;
+  if (job->leg >= LEG_FIRST_ANCHOR)
+    pull_to_anchor (settings, job, state, found);
+  else if (state->pass > 0)
+    descend (settings, job, state, found);
+  else
+    end_leg (settings, job, state, found);
+
+  if (job->match.status != TRACK_TRACKED)
+    job->leg = LEG_DONE;
+  if (job->leg != LEG_DONE)
+    begin_leg (settings, job, state);
+}
+
+INLINE void
+finish (
+    const Settings *settings, SHARED const Job *job, SHARED const State *state)
+{
   for (int i = 0; i < 2; i++)
-    store_anchor (settings, job, i, i == 0 || p.second_holds);
-  return p.match;
+    store_anchor (settings, job, i, i == 0 || state->second_holds);
 }

@@ -6,15 +6,6 @@
  * is one. Loops with barriers in them are do-while loops: PoCL copies all that
  * follows a loop that may be skipped, and would compile for a minute. */
 
-/* A ClvLkPoint. */
-typedef struct
-{
-  ulong id;
-  float2 position;
-  uint drop;
-  uint reserved;
-} Point;
-
 /* Finds the live tracks of the output near a point: a hash table of square
  * cells, so its size follows the tracks and not the frame. The order within a
  * chain depends on scheduling, and no result depends on that. */
@@ -51,9 +42,7 @@ typedef struct
 INLINE bool
 too_close (float2 a, float2 b, float distance)
 {
-  float2 d = a - b;
-
-  return d.x * d.x + d.y * d.y < distance * distance;
+  return squared_length (a - b) < distance * distance;
 }
 
 #ifdef VARIANT_CPU
@@ -212,54 +201,64 @@ grid_insert (Grid grid, int track, float2 position)
         exchange (grid_head (grid, position.x, position.y), track);
 }
 
-INLINE bool
-in_frame (float2 point, float2 last_pixel)
+/* A Track as three aligned vectors. One work-group moves all of them, and field
+ * by field that would be most of its time. */
+typedef struct
 {
-  return point.x >= 0 && point.x <= last_pixel.x && point.y >= 0 &&
-      point.y <= last_pixel.y;
+  uint4 id_position, previous_age_error, status_reserved;
+} Record;
+
+INLINE Record
+new_record (ulong id, float2 position, uint status)
+{
+  return (Record){ (uint4) (as_uint2 (id), as_uint2 (position)),
+    (uint4) (as_uint2 (position), 0, 0), (uint4) (status, 0, 0, 0) };
 }
 
-INLINE Track
-new_track (ulong id, float2 position, uint status)
+INLINE bool
+is_added (Record record)
 {
-  return (Track){ id, position, position, 0, 0, status, { 0, 0, 0 } };
+  return as_ulong (record.id_position.xy) >= FIRST_ADDED_ID;
 }
 
 /* Lists the @n_old tracks and then the added points, ending those that are too
  * close to an older one. Returns how many live ones came from added points. */
 INLINE int
-list_tracks (__local Shared *shared, Grid grid, __global const Track *old,
+list_tracks (__local Shared *shared, Grid grid, __global const Record *old,
     int n_old, __global const Point *added, int count, float2 last_pixel,
-    __global Track *out)
+    __global Record *out)
 {
   int n_added = 0, first = 0;
 
   do {
     int i = first + ITEM;
-    Track track = new_track (0, 0, TRACK_DROPPED);
+    Record track = new_record (0, 0, TRACK_DROPPED);
 
     if (i < n_old) {
       track = old[i];
-      track.reserved[0] = 0;
+      track.status_reserved.y = 0;
     } else if (i < count) {
       Point point = added[i - n_old];
 
-      track = new_track (point.id, point.position,
-          in_frame (point.position, last_pixel) ? TRACK_NEW : TRACK_LEFT_FRAME);
-      if (point.drop)
-        track.status = TRACK_DROPPED;
+      track = new_record (point.id, point.position,
+          point.drop                                  ? TRACK_DROPPED
+              : in_frame (point.position, last_pixel) ? TRACK_NEW
+                                                      : TRACK_LEFT_FRAME);
     }
 
-    bool live = track.status <= TRACK_TRACKED;
-    bool stays = has_room (shared, grid, live, track.position);
-
-    if (stays)
-      grid_insert (grid, i, track.position);
-    else if (live)
-      track.status = TRACK_CROWDED;
     if (i < count)
       out[i] = track;
-    n_added += tally (shared, stays && track.id >= FIRST_ADDED_ID).total;
+
+    float2 position = as_float2 (track.id_position.zw);
+    bool from_added = is_added (track);
+    bool live = track.status_reserved.x <= TRACK_TRACKED;
+    bool stays = has_room (shared, grid, live, position);
+
+    if (stays)
+      grid_insert (grid, i, position);
+    else if (live)
+      out[i].status_reserved.x = TRACK_CROWDED;
+    n_added += tally (shared, stays && from_added).total;
     first += GROUP_SIZE;
   } while (first < count);
   return n_added;
@@ -269,27 +268,32 @@ list_tracks (__local Shared *shared, Grid grid, __global const Track *old,
  * @places for added points (x) and for the others (y). Returns how many stay.
  */
 INLINE int
-keep_tracks (__local Shared *shared, __global Track *out, int count,
-    int2 places, __global Track *live)
+keep_tracks (__local Shared *shared, __global Record *out, int count,
+    int2 places, __global Record *live)
 {
   int2 seen = 0;
   int first = 0;
 
   do {
     int i = first + ITEM;
-    bool wanted = i < count && out[i].status <= TRACK_TRACKED;
-    bool is_added = wanted && out[i].id >= FIRST_ADDED_ID;
-    Tally added = tally (shared, is_added);
-    Tally others = tally (shared, wanted && !is_added);
+    Record track = new_record (0, 0, TRACK_DROPPED);
+
+    if (i < count)
+      track = out[i];
+
+    bool wanted = track.status_reserved.x <= TRACK_TRACKED;
+    Tally added = tally (shared, wanted && is_added (track));
+    Tally others = tally (shared, wanted && !is_added (track));
     int2 before = seen + (int2) (added.before, others.before);
 
-    if (wanted && (is_added ? before.x < places.x : before.y < places.y)) {
+    if (wanted &&
+        (is_added (track) ? before.x < places.x : before.y < places.y)) {
       int place = MIN (before.x, places.x) + MIN (before.y, places.y);
 
-      live[place] = out[i];
-      live[place].reserved[0] = i;
+      track.status_reserved.y = i;
+      live[place] = track;
     } else if (wanted) {
-      out[i].status = TRACK_DROPPED;
+      out[i].status_reserved.x = TRACK_DROPPED;
     }
     seen += (int2) (added.total, others.total);
     first += GROUP_SIZE;
@@ -302,7 +306,7 @@ keep_tracks (__local Shared *shared, __global Track *out, int count,
 INLINE int
 refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
     float4 transform, float2 last_pixel, int places, ulong first_id,
-    __global Track *out, int first_out, __global Track *live)
+    __global Record *out, int first_out, __global Record *live)
 {
   int count = keypoints && places > 0 ? keypoints->count : 0;
   int started = 0, first = 0;
@@ -319,7 +323,7 @@ refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
     int place = started + starters.before;
 
     if (starts && place < places) {
-      Track track = new_track (first_id + place, position, TRACK_NEW);
+      Record track = new_record (first_id + place, position, TRACK_NEW);
 
       out[first_out + place] = track;
       live[place] = track;
@@ -342,9 +346,9 @@ select_tracks (__global const ListHeader *old, int old_capacity,
     int buckets, float2 last_pixel, int max_tracks, float min_distance)
 {
   __local Shared shared;
-  __global Track *out = RECORDS (Track, output);
-  Grid grid = { table, table + buckets, out, buckets, min_distance,
-    1 / (2 * min_distance + 1) };
+  __global Record *out = RECORDS (Record, output);
+  Grid grid = { table, table + buckets, RECORDS (Track, output), buckets,
+    min_distance, 1 / (2 * min_distance + 1) };
   int n_old = old ? MIN ((int) old->count, old_capacity) : 0;
   ulong ids = old ? upsample (old->reserved[1], old->reserved[0]) : 0;
   int listed = n_old + n_added;
@@ -352,15 +356,15 @@ select_tracks (__global const ListHeader *old, int old_capacity,
   for (int i = ITEM; i < buckets / 4 && min_distance > 0; i += GROUP_SIZE)
     ((__global int4 *) table)[i] = -1;
 
-  int from_added = list_tracks (&shared, grid, RECORDS (const Track, old),
+  int from_added = list_tracks (&shared, grid, RECORDS (const Record, old),
       n_old, added, listed, last_pixel, out);
 
   from_added = MIN (from_added, max_tracks);
 
   int kept = keep_tracks (&shared, out, listed,
-      (int2) (from_added, max_tracks - from_added), RECORDS (Track, live));
+      (int2) (from_added, max_tracks - from_added), RECORDS (Record, live));
   int started = refill (&shared, grid, keypoints, transform, last_pixel,
-      max_tracks - kept, ids + 1, out, listed, RECORDS (Track, live) + kept);
+      max_tracks - kept, ids + 1, out, listed, RECORDS (Record, live) + kept);
 
   if (ITEM == 0) {
     ids += started;

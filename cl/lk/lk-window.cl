@@ -3,29 +3,18 @@
  * work-item goes down a strip, so each row is interpolated across only once.
  *
  * On a CPU one work-item has a whole window. Elsewhere a work-group has, and
- * each item takes a few rows of one strip. All items then get the same sums,
- * and so take the same branches. */
-
-typedef struct
-{
-  int width, height, levels;
-  /* The fine window is the one that the robust method weights. */
-  int window, fine_window, iterations;
-  float epsilon, min_eigenvalue, fb_threshold;
-  int predict_velocity;
-  int anchor_stride, anchor_size; /* bytes */
-} Settings;
+ * each item takes a few rows of one strip. */
 
 #ifdef VARIANT_CPU
 #define LANES 8
 #define LANE_INDEX ((float8) (0, 1, 2, 3, 4, 5, 6, 7))
+#define FIRST_LANE(run) (run).s0
 typedef float8 Run;
-typedef float8 Sum;
 #else
-#define LANES 2
-#define LANE_INDEX ((float2) (0, 1))
-typedef float2 Run;
-typedef float Sum;
+#define LANES 1
+#define LANE_INDEX 0.0f
+#define FIRST_LANE(run) (run)
+typedef float Run;
 #endif
 
 /* A run of the window that is being searched for. */
@@ -33,12 +22,6 @@ typedef struct
 {
   Run value, gx, gy, weight;
 } Cell;
-
-/* Four runs of a row, each one pixel to the right of the last. */
-typedef struct
-{
-  Run a, b, c, d;
-} Taps;
 
 /* The part of a window that this work-item has. */
 typedef struct
@@ -68,38 +51,25 @@ load_run (__global const uchar *p)
   return convert_float8 (convert_int8 (load_uchar8 (p)));
 }
 
-INLINE Taps
-load_taps (__global const uchar *row, int x)
-{
-  return (Taps){ load_run (row + x), load_run (row + x + 1),
-    load_run (row + x + 2), load_run (row + x + 3) };
-}
-
 INLINE void
-store_cell (Scratch scratch, int index, Cell cell)
+store_cell (Scratch scratch, int size, int strip, int y, Cell cell)
 {
-  scratch.cells[index] = cell;
+  scratch.cells[strip * size + y] = cell;
 }
 
 INLINE Cell
-load_cell (Scratch scratch, int index)
+load_cell (Scratch scratch, int size, int strip, int y)
 {
-  return scratch.cells[index];
-}
-
-INLINE Sum
-add_product (Sum sum, Run a, Run b)
-{
-  return a * b + sum;
+  return scratch.cells[strip * size + y];
 }
 
 /* The totals over the window of 4 * @quads sums. */
 INLINE void
-total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
+total_sums (Scratch scratch, const Run *sums, int quads, float4 *totals)
 {
 #pragma unroll
   for (int i = 0; i < quads; i++) {
-    const Sum *s = sums + 4 * i;
+    const Run *s = sums + 4 * i;
     float8 ab = (float8) (s[0].s04, s[1].s04, s[0].s15, s[1].s15).s04261537 +
         (float8) (s[0].s26, s[1].s26, s[0].s37, s[1].s37).s04261537;
     float8 cd = (float8) (s[2].s04, s[3].s04, s[2].s15, s[3].s15).s04261537 +
@@ -118,27 +88,32 @@ total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
 #else
 #define GROUP_SIZE ((int) get_local_size (0))
 #endif
-#define MAX_SUMS (ROBUST ? 16 : 8)
 /* In float4. The spare one keeps the rows in different banks. */
 #define PARTIALS_STRIDE (MAX_GROUP / 4 + 1)
 
 typedef struct
 {
   /* A cell is only ever read by the work-item that wrote it. */
-  __local uint4 *cells;
-  __local float4 *partials, *totals;
+  __local uint2 *cells;
+  __local float4 *partials;
 } Scratch;
+
+/* For small numbers, and much faster than a GPU's integer division. */
+INLINE int
+divide (int a, int b)
+{
+  return (int) ((a + 0.5f) / b);
+}
 
 INLINE Share
 share_window (int size)
 {
-  int strips = (size + LANES - 1) / LANES;
-  int bands = max (GROUP_SIZE / strips, 1);
-  int rows = (size + bands - 1) / bands;
-  int band = (int) get_local_id (0) / strips;
-  int strip = (int) get_local_id (0) - band * strips;
+  int bands = max (divide (GROUP_SIZE, size), 1);
+  int rows = divide (size + bands - 1, bands);
+  int band = divide (get_local_id (0), size);
+  int strip = (int) get_local_id (0) - band * size;
 
-  return (Share){ band * rows < size ? strip : strips, band * rows,
+  return (Share){ band * rows < size ? strip : size, band * rows,
     min (band * rows + rows, size) };
 }
 
@@ -146,63 +121,39 @@ share_window (int size)
  * is several times faster than a conversion on some GPUs. */
 #define WHOLE 8388608.0f
 
-INLINE float4
-unpack (uint4 numbers, float4 unit, float zero)
+INLINE Run
+load_run (__global const uchar *p)
 {
-  return as_float4 (numbers | as_uint (WHOLE)) * unit - (WHOLE + zero) * unit;
+  return as_float (*p | as_uint (WHOLE)) - WHOLE;
 }
 
-/* Two aligned words hold the five pixels wherever they start. */
-INLINE Taps
-load_taps (__global const uchar *row, int x)
-{
-  uint2 words = vload2 (0, (__global const uint *) (row + (x & -4)));
-  uint2 bytes = as_uint2 (as_ulong (words) >> 8 * (x & 3));
-  float4 p = unpack ((uint4) bytes.x >> (uint4) (0, 8, 16, 24) & 255, 1, 0);
-  float last = unpack (bytes.y & 255, 1, 0).x;
-
-  return (Taps){ p.xy, p.yz, p.zw, (float2) (p.w, last) };
-}
-
-/* Cells are stored in 16-bit fixed point, with one lane in each half of a word.
- * That halves the memory, and is far finer than the pictures' rounding. */
+/* Cells are stored in 16-bit fixed point. That halves the memory, and is far
+ * finer than the pictures' rounding. */
 #define CELL_UNIT ((float4) (1.0f / 128, 1.0f / 256, 1.0f / 256, 1.0f / 16384))
-#define CELL_ZERO 32768
-
-INLINE uint4
-pack (float value, float gx, float gy, float weight)
-{
-  float4 lane = (float4) (value, gx, gy, weight);
-
-  return as_uint4 (lane * (1 / CELL_UNIT) + (WHOLE + CELL_ZERO)) & 0xffff;
-}
+#define CELL_ZERO (WHOLE + 32768)
 
 INLINE void
-store_cell (Scratch scratch, int index, Cell c)
+store_cell (Scratch scratch, int size, int strip, int y, Cell cell)
 {
-  scratch.cells[index] = pack (c.value.x, c.gx.x, c.gy.x, c.weight.x) |
-      pack (c.value.y, c.gx.y, c.gy.y, c.weight.y) << 16;
+  float4 fields = (float4) (cell.value, cell.gx, cell.gy, cell.weight);
+  uint4 bits = as_uint4 (fields * (1 / CELL_UNIT) + CELL_ZERO);
+
+  scratch.cells[y * size + strip] = (bits.xy & 0xffff) | bits.zw << 16;
 }
 
 INLINE Cell
-load_cell (Scratch scratch, int index)
+load_cell (Scratch scratch, int size, int strip, int y)
 {
-  uint4 words = scratch.cells[index];
-  float8 lanes = (float8) (unpack (words & 0xffff, CELL_UNIT, CELL_ZERO),
-      unpack (words >> 16, CELL_UNIT, CELL_ZERO));
+  uint2 words = scratch.cells[y * size + strip];
+  uint4 bits = (uint4) (words & 0xffff, words >> 16) | as_uint (WHOLE);
+  float4 fields = as_float4 (bits) * CELL_UNIT - CELL_ZERO * CELL_UNIT;
 
-  return (Cell){ lanes.s04, lanes.s15, lanes.s26, lanes.s37 };
-}
-
-INLINE Sum
-add_product (Sum sum, Run a, Run b)
-{
-  return a.x * b.x + (a.y * b.y + sum);
+  return (Cell){ fields.x, fields.y, fields.z, fields.w };
 }
 
 /* The totals over the window of 4 * @quads sums. */
 INLINE void
-total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
+total_sums (Scratch scratch, const Run *sums, int quads, __local float4 *totals)
 {
   int item = get_local_id (0);
 
@@ -212,18 +163,14 @@ total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
   barrier (CLK_LOCAL_MEM_FENCE);
 
   if (item < 4 * quads) {
+    __local const float4 *row = scratch.partials + item * PARTIALS_STRIDE;
     float4 sum = 0;
 
-    for (int i = 0; i < MAX_GROUP / 4; i++) {
-      if (4 * i < GROUP_SIZE)
-        sum += scratch.partials[item * PARTIALS_STRIDE + i];
-    }
-    ((__local float *) scratch.totals)[item] = sum.x + sum.y + (sum.z + sum.w);
+    for (int i = 0; i < GROUP_SIZE / 4; i += 4)
+      sum += row[i] + row[i + 1] + (row[i + 2] + row[i + 3]);
+    ((__local float *) totals)[item] = sum.x + sum.y + (sum.z + sum.w);
   }
   barrier (CLK_LOCAL_MEM_FENCE);
-
-  for (int i = 0; i < quads; i++)
-    totals[i] = scratch.totals[i];
 }
 
 #endif
@@ -231,7 +178,7 @@ total_sums (Scratch scratch, const Sum *sums, int quads, float4 *totals)
 /* Rusticl would copy an initialiser of zeros from constant memory, and then
  * keep the array out of registers. */
 INLINE void
-clear_sums (Sum *sums, int count)
+clear_sums (Run *sums, int count)
 {
   for (int i = 0; i < count; i++)
     sums[i] = 0;
@@ -244,33 +191,6 @@ typedef struct
   float2 fraction;
   int size;
 } Window;
-
-/* The outcome of a search on one level. */
-typedef struct
-{
-  float2 position;
-  float error;
-  uint status;
-  /* Robust method: 1 less the windows' correlation. */
-  float misfit;
-} Match;
-
-/* One track to follow. */
-typedef struct
-{
-  __global const uchar *previous, *current; /* pyramids */
-  float2 start;
-  /* Robust method. The old ones are NULL if there are none. */
-  __global const uchar *old_anchors;
-  __global uchar *new_anchors;
-} Job;
-
-INLINE Level
-frame_level (const Settings *settings, __global const uchar *pyramid, int index)
-{
-  return pyramid_level (
-      pyramid, (int2) (settings->width, settings->height), index);
-}
 
 /* Whether any of the window is on @level. False for NaN. */
 INLINE bool
@@ -304,22 +224,29 @@ window_within (Level level, Window window, int before, int after)
       end.x <= level.size.x && end.y <= level.size.y;
 }
 
+/* Whether the window's rows, and those that its gradients read, are on @level.
+ * Callers branch on it into two calls with a constant `within`, so that the
+ * usual case gets a loop of its own. */
+INLINE bool
+rows_within (Level level, Window window)
+{
+  return window.corner.y >= 1 &&
+      window.corner.y + window.size + 2 <= level.size.y;
+}
+
 /* A CPU does not foresee a walk down a picture, and would wait for each row. */
 INLINE void
-prefetch_window (Level level, float2 centre, int size)
+prefetch_window (Level level, Window window)
 {
 #if defined(VARIANT_CPU) && (defined(__x86_64__) || defined(__aarch64__))
-  if (!window_touches (level, centre, size))
-    return;
-
-  int2 corner = window_at (centre, size).corner;
-  int bottom = MIN (corner.y + size + 2, level.size.y);
+  int2 corner = window.corner;
+  int bottom = MIN (corner.y + window.size + 2, level.size.y);
 
   for (int y = MAX (corner.y - 1, 0); y < bottom; y++) {
     __global const uchar *p = level.pixels + y * level.stride + corner.x;
 
     __builtin_prefetch ((const void *) (size_t) (p - 1));
-    __builtin_prefetch ((const void *) (size_t) (p + size + 2));
+    __builtin_prefetch ((const void *) (size_t) (p + window.size + 2));
   }
 #endif
 }
@@ -342,16 +269,14 @@ lanes_within (int first, int size)
 INLINE Run
 sample_row (__global const uchar *row, int x, float fraction)
 {
-  Taps taps = load_taps (row, x);
-
-  return lerp (taps.a, taps.b, fraction);
+  return lerp (load_run (row + x), load_run (row + x + 1), fraction);
 }
 
 /* Row @y of a strip, interpolated across. */
 INLINE Run
-sample_across (Level level, Window window, int strip, int y)
+sample_across (Level level, Window window, int strip, int y, bool within)
 {
-  return sample_row (level_row (level, window.corner.y + y),
+  return sample_row (level_row (level, window.corner.y + y, within),
       window.corner.x + LANES * strip, window.fraction.x);
 }
 
@@ -392,96 +317,25 @@ scharr_start (Level level, Window window, int strip)
 /* Takes in row @y + 2 and returns row @y, without a weight. The first three
  * calls for a strip only prime it. Gradients are zero off the picture. */
 INLINE Cell
-scharr_next (Scharr *s, Level level, Window window, int strip, int y)
+scharr_next (
+    Scharr *s, Level level, Window window, int strip, int y, bool within)
 {
   int row = window.corner.y + y + 2;
-  Taps p =
-      load_taps (level_row (level, row), window.corner.x + LANES * strip - 1);
-  Run slope = s->left * (p.c - p.a) + s->right * (p.d - p.b);
-  Run smooth = s->left * scharr_smooth (p.a, p.b, p.c) +
-      s->right * scharr_smooth (p.b, p.c, p.d);
-  float inside = (uint) (row - 1) < (uint) level.size.y ? 1 : 0;
+  __global const uchar *p =
+      level_row (level, row, within) + (window.corner.x + LANES * strip);
+  Run a = load_run (p - 1), b = load_run (p);
+  Run c = load_run (p + 1), d = load_run (p + 2);
+  Run slope = s->left * (c - a) + s->right * (d - b);
+  Run smooth =
+      s->left * scharr_smooth (a, b, c) + s->right * scharr_smooth (b, c, d);
+  float inside = within || (uint) (row - 1) < (uint) level.size.y ? 1 : 0;
   Run gx = inside * scharr_smooth (s->slope[0], s->slope[1], slope);
   Run gy = inside * (smooth - s->smooth[0]);
   Cell cell = { lerp (s->value, s->last_value, window.fraction.y),
     lerp (s->gx, gx, window.fraction.y), lerp (s->gy, gy, window.fraction.y) };
 
   *s = (Scharr){ s->left, s->right, { s->slope[1], slope },
-    { s->smooth[1], smooth }, lerp (p.b, p.c, window.fraction.x), s->last_value,
-    gx, gy };
+    { s->smooth[1], smooth }, lerp (b, c, window.fraction.x), s->last_value, gx,
+    gy };
   return cell;
-}
-
-/* @g is (xx, xy, yy) of a symmetric matrix. */
-INLINE float
-determinant (float3 g)
-{
-  return g.x * g.z - g.y * g.y;
-}
-
-/* Whether gradients with the sums of products @g, over @area pixels, fix a
- * position. The scale is OpenCV's. */
-INLINE bool
-has_texture (float3 g, float area, float min_eigenvalue)
-{
-  float3 a = g * (1.0f / 1024);
-  float spread = sqrt ((a.x - a.z) * (a.x - a.z) + 4 * a.y * a.y);
-
-  return a.x + a.z - spread >= 2 * area * min_eigenvalue &&
-      determinant (a) >= 1e-7f;
-}
-
-/* The step that solves g step = -b. */
-INLINE float2
-newton_step (float3 g, float2 b)
-{
-  return (float2) (g.y * b.y - g.z * b.x, g.y * b.x - g.x * b.y) /
-      determinant (g);
-}
-
-INLINE float
-squared_length (float2 v)
-{
-  return v.x * v.x + v.y * v.y;
-}
-
-/* Moves @position, and returns whether the search is over: after a short step,
- * or half way between two that undo each other. */
-INLINE bool
-take_step (float2 *position, float2 step, float2 *last_step, float epsilon)
-{
-  float2 net = step + *last_step;
-  bool arrived = epsilon > 0 && squared_length (step) <= epsilon * epsilon;
-  bool swinging =
-      epsilon > 0 && !arrived && net.x * net.x < 1e-4f && net.y * net.y < 1e-4f;
-
-  *position += swinging ? 0.5f * step : step;
-  *last_step = step;
-  return arrived || swinging;
-}
-
-/* A last step that no first one can undo. */
-#define NO_STEP ((float2) 1e15f)
-
-/* The status of a track whose search forward gave @match. */
-INLINE uint
-forward_status (const Settings *settings, Match match)
-{
-  float2 p = match.position;
-
-  return p.x >= 0 && p.x <= settings->width - 1 && p.y >= 0 &&
-          p.y <= settings->height - 1
-      ? match.status
-      : TRACK_LEFT_FRAME;
-}
-
-/* The status of a track whose search back gave @match. */
-INLINE uint
-backward_status (const Settings *settings, Job job, Match match)
-{
-  return match.status == TRACK_TRACKED &&
-          squared_length (match.position - job.start) <=
-              settings->fb_threshold * settings->fb_threshold
-      ? TRACK_TRACKED
-      : TRACK_MISMATCH;
 }

@@ -6,14 +6,16 @@
 #include "level.cl.h"
 #include "lk-classic.cl.h"
 #include "lk-follow.cl.h"
+#include "lk-point.cl.h"
 #include "lk-robust.cl.h"
+#include "lk-search.cl.h"
 #include "lk-select.cl.h"
 #include "lk-track.cl.h"
 #include "lk-window.cl.h"
 
 #include <string.h>
 
-/* The Settings of lk-window.cl. */
+/* The Settings of lk-search.cl. */
 typedef struct
 {
   cl_int width, height, levels;
@@ -51,7 +53,7 @@ struct _ClvLk
 };
 
 /* Work-items that share a track, and that share the list. */
-static const int track_group[CLV_N_VARIANTS] = { 1, 64, 32 };
+static const int track_group[CLV_N_VARIANTS] = { 1, 64, 64 };
 static const int select_group[CLV_N_VARIANTS] = { 1, 256, 128 };
 
 ClvLk *
@@ -191,19 +193,20 @@ ensure_kernels (ClvLk *lk, ClvLkMethod method)
 
   if (!lk->track_programs[method]) {
     lk->track_programs[method] = clv_program_new (queue,
-        robust
-            ? CLV_SOURCES (level_cl, lk_window_cl, lk_robust_cl, lk_follow_cl,
-                  lk_track_cl)
-            : CLV_SOURCES (level_cl, lk_window_cl, lk_classic_cl, lk_track_cl),
-        "-DROBUST=%d -DMAX_WINDOW=%d -DMAX_GROUP=%d", robust, CLV_LK_MAX_WINDOW,
+        robust ? CLV_SOURCES (level_cl, lk_point_cl, lk_window_cl, lk_search_cl,
+                     lk_robust_cl, lk_follow_cl, lk_track_cl)
+               : CLV_SOURCES (level_cl, lk_point_cl, lk_window_cl, lk_search_cl,
+                     lk_classic_cl, lk_track_cl),
+        "-DMAX_WINDOW=%d -DMAX_GROUP=%d", CLV_LK_MAX_WINDOW,
         track_group[queue->variant]);
     lk->track[method] = clv_program_kernel (
         lk->track_programs[method], "track", track_group[queue->variant], 1);
   }
   if (!lk->select_program) {
-    lk->select_program = clv_program_new (queue, CLV_SOURCES (lk_select_cl),
-        "-DMAX_GROUP=%d -DFIRST_ADDED_ID=%" G_GUINT64_FORMAT "UL",
-        select_group[queue->variant], CLV_LK_FIRST_ADDED_ID);
+    lk->select_program =
+        clv_program_new (queue, CLV_SOURCES (lk_point_cl, lk_select_cl),
+            "-DMAX_GROUP=%d -DFIRST_ADDED_ID=%" G_GUINT64_FORMAT "UL",
+            select_group[queue->variant], CLV_LK_FIRST_ADDED_ID);
     lk->select = clv_program_kernel (
         lk->select_program, "select_tracks", select_group[queue->variant], 1);
   }
@@ -229,7 +232,7 @@ follow_tracks (
   /* All zero stands for none. */
   cl_float16 homography = { { 0 } };
   /* Local memory for the window: four shorts a pixel. */
-  gsize cells = 4 * sizeof (cl_short) * settings.window * (settings.window + 1);
+  gsize cells = 4 * sizeof (cl_short) * settings.window * settings.window;
 
   if (input->homography)
     memcpy (homography.s, input->homography, 9 * sizeof (float));

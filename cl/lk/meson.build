@@ -1,3 +1,11 @@
 cl_sources += files('lk.c')
-cl_kernels += files('lk-classic.cl', 'lk-follow.cl', 'lk-robust.cl',
-  'lk-select.cl', 'lk-track.cl', 'lk-window.cl')
+cl_kernels += files(
+  'lk-classic.cl',
+  'lk-follow.cl',
+  'lk-point.cl',
+  'lk-robust.cl',
+  'lk-search.cl',
+  'lk-select.cl',
+  'lk-track.cl',
+  'lk-window.cl',
+)

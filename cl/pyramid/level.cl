@@ -38,8 +38,10 @@ reflect_near (int i, int size)
   return MIN (i, size - 1);
 }
 
+/* Any row, or with less arithmetic one that is known to be @within. */
 INLINE __global const uchar *
-level_row (Level level, int y)
+level_row (Level level, int y, bool within)
 {
-  return level.pixels + reflect_near (y, level.size.y) * level.stride;
+  return level.pixels +
+      (within ? y : reflect_near (y, level.size.y)) * level.stride;
 }

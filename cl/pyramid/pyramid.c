@@ -61,7 +61,7 @@ clv_pyramid_build (ClvPyramidBuilder *builder, ClvPyramid *pyramid,
   ClvQueue *queue = builder->queue;
   gboolean cpu = queue->variant == CLV_VARIANT_CPU;
   /* Rows of the smaller level that one work-item makes. */
-  int band = cpu ? 16 : 2;
+  int band = cpu ? 16 : 1;
 
   if (!builder->program) {
     builder->program =

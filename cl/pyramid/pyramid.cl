@@ -3,22 +3,19 @@
  * by @height. That is either a level, and then @copy is NULL, or the picture,
  * which has no margins and becomes level 0 in @copy.
  *
- * A work-item makes BAND rows, in runs of RUN pixels. A Pairs holds two
+ * It is made in runs of RUN pixels. A Pairs holds two
  * neighbouring pixels in each lane, or one sum, which needs exactly 16 bits. */
 
 #ifdef VARIANT_CPU
 #define RUN 16
 typedef ushort16 Pairs;
+#define EACH(n) ((Pairs) (n))
 #else
 #define RUN 4
-typedef ushort4 Pairs;
+/* Two lanes in each word, which GPUs handle better than shorts. */
+typedef uint2 Pairs;
+#define EACH(n) ((Pairs) (0x10001 * (n)))
 #endif
-
-/* The pixels under a run, and the same moved by one pair either way. */
-typedef struct
-{
-  Pairs left, centre, right;
-} Span;
 
 INLINE Pairs
 binomial (Pairs a, Pairs b, Pairs c, Pairs d, Pairs e)
@@ -27,16 +24,23 @@ binomial (Pairs a, Pairs b, Pairs c, Pairs d, Pairs e)
 }
 
 INLINE Pairs
-filter_across (Span span)
+low_bytes (Pairs pairs)
 {
-  return binomial (span.left & (Pairs) 255, span.left >> 8,
-      span.centre & (Pairs) 255, span.centre >> 8, span.right & (Pairs) 255);
+  return pairs & EACH (255);
+}
+
+/* Takes the pixels under a run, and the same moved by one pair either way. */
+INLINE Pairs
+filter_across (Pairs left, Pairs centre, Pairs right)
+{
+  return binomial (low_bytes (left), low_bytes (left >> 8), low_bytes (centre),
+      low_bytes (centre >> 8), low_bytes (right));
 }
 
 INLINE Pairs
-filter_down (Pairs a, Pairs b, Pairs c, Pairs d, Pairs e)
+round_sum (Pairs sum)
 {
-  return (binomial (a, b, c, d, e) + (Pairs) 128) >> 8;
+  return low_bytes ((sum + EACH (128)) >> 8);
 }
 
 #ifdef VARIANT_CPU
@@ -47,8 +51,8 @@ gather_edge (__global const uchar *row, int x, int width, uchar *edge)
 {
   bool whole = x + 2 * RUN <= width;
 
-  if (whole)
-    store_ushort16_private (edge + 2, load_ushort16 (row + x));
+  store_uint_private (edge + 2 * RUN, 0);
+  store_ushort16_private (edge + 2, whole ? load_ushort16 (row + x) : EACH (0));
   for (int i = -2; i <= 2 * RUN && x + i < width + 2; i++) {
     if (whole && i == 0)
       i = 2 * RUN;
@@ -62,21 +66,23 @@ INLINE Pairs
 take_run (__global const uchar *row, __global uchar *copy, int x, int width,
     bool padded)
 {
-  Span span;
+  Pairs left, centre, right;
 
   if (padded || (x > 0 && x + 2 * RUN + 2 <= width)) {
-    span = (Span){ load_ushort16 (row + x - 2), load_ushort16 (row + x),
-      load_ushort16 (row + x + 2) };
+    left = load_ushort16 (row + x - 2);
+    centre = load_ushort16 (row + x);
+    right = load_ushort16 (row + x + 2);
   } else {
-    uchar edge[2 * RUN + 4] = { 0 };
+    uchar edge[2 * RUN + 4];
 
     gather_edge (row, x, width, edge);
-    span = (Span){ load_ushort16_private (edge),
-      load_ushort16_private (edge + 2), load_ushort16_private (edge + 4) };
+    left = load_ushort16_private (edge);
+    centre = load_ushort16_private (edge + 2);
+    right = load_ushort16_private (edge + 4);
   }
   if (copy)
-    store_ushort16 (copy + x, span.centre);
-  return filter_across (span);
+    store_ushort16 (copy + x, centre);
+  return filter_across (left, centre, right);
 }
 
 static __attribute__ ((noinline)) void
@@ -93,7 +99,8 @@ reflect_margins (__global uchar *row, int width)
   }
 }
 
-/* Goes along whole rows, two at a time, as the cache likes it. */
+/* Makes BAND rows. It goes along whole rows, two at a time, as the cache likes
+ * it. */
 __kernel void
 halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
 {
@@ -118,7 +125,7 @@ halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
       Pairs *rows = above[i];
       Pairs odd = take_run (in[0], copies[0], 2 * RUN * i, width, !copy);
       Pairs even = take_run (in[1], copies[1], 2 * RUN * i, width, !copy);
-      Pairs run = filter_down (rows[0], rows[1], rows[2], odd, even);
+      Pairs run = round_sum (binomial (rows[0], rows[1], rows[2], odd, even));
 
       if (out)
         store_uchar16 (out + RUN * i, convert_uchar16 (run));
@@ -134,27 +141,35 @@ halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
 
 #else
 
-INLINE ushort
-load_pair (__global const uchar *row, int x, int width)
+/* Twelve pixels, from two before @x. They are read by aligned words if @direct,
+ * else one by one. Here and below, plain shifts and ors would become an
+ * instruction that Oclgrind lacks. */
+INLINE uint3
+load_pixels (__global const uchar *row, int x, int width, bool direct)
 {
-  return row[reflect_near (x, width)] | row[reflect_near (x + 1, width)] << 8;
+  uint3 words = 0;
+
+  if (direct) {
+    __global const ushort *pairs = (__global const ushort *) (row + x);
+    uint2 centre = *(__global const uint2 *) pairs;
+
+    return (uint3) (pairs[-1], centre >> 16) |
+        (uint3) (centre, pairs[RUN]) << 16;
+  }
+
+  for (int i = min (x + 2 * RUN, width + 1); i >= x - 2; i--) {
+    words = rotate (words, (uint3) 8);
+    words = bitselect (
+        words, (uint3) (row[reflect_near (i, width)], words.xy), (uint3) 255);
+  }
+  return words;
 }
 
-/* The span whose pixels start at @x: by aligned words if @direct, else byte by
- * byte. */
-INLINE Span
-load_span (__global const uchar *row, int x, int width, bool direct)
+INLINE uint
+pack_run (Pairs run)
 {
-  __global const ushort *pairs = (__global const ushort *) (row + x);
-  ushort before = direct ? pairs[-1] : load_pair (row, x - 2, width);
-  ushort after = direct ? pairs[RUN] : load_pair (row, x + 2 * RUN, width);
-  Pairs centre = direct
-      ? as_ushort4 (vload2 (0, (__global const uint *) pairs))
-      : (Pairs) (load_pair (row, x, width), load_pair (row, x + 2, width),
-            load_pair (row, x + 4, width), load_pair (row, x + 6, width));
-
-  return (Span){ (Pairs) (before, centre.xyz), centre,
-    (Pairs) (centre.yzw, after) };
+  run |= run >> 8;
+  return (run.x & 0xffff) | run.y << 16;
 }
 
 /* Writes those of four pixels that are in the row, and wherever the margins
@@ -197,51 +212,59 @@ store_quad (__global uchar *row, int x, int width, uint quad)
   }
 }
 
-#define ROWS (2 * BAND + 3)
-
-INLINE void
-load_rows (IN_PLANE (src), int x, int top, int width, int height, bool direct,
-    Pairs *pixels, Pairs *filtered)
+/* Makes the run over the pixels from (@x, @y), and gives two rows of those. */
+INLINE Pairs
+make_run (IN_PLANE (src), int x, int y, int width, int height, bool direct,
+    Pairs *even, Pairs *odd)
 {
-#pragma unroll
-  for (int i = 0; i < ROWS; i++) {
-    Span span =
-        load_span (ROW (const uchar, src, reflect_near (top + i, height)), x,
-            width, direct);
+  Pairs sum = 0;
 
-    pixels[i] = span.centre;
-    filtered[i] = filter_across (span);
+  /* Unrolled, the loads overlap. Mesa leaves a loop of this form rolled, which
+   * a Mali needs to stay within 32 registers. */
+#pragma unroll
+  for (int row = y - 2; row <= y + 2; row++) {
+    int i = row - y;
+    uint3 words = load_pixels (
+        ROW (const uchar, src, reflect_near (row, height)), x, width, direct);
+    Pairs centre =
+        bitselect (words.xy >> 16, words.yz << 16, (Pairs) 0xffff0000);
+    uint weight = i == 0 ? 6 : i % 2 ? 4 : 1;
+
+    sum += weight * filter_across (words.xy, centre, words.yz);
+    if (i == 0)
+      *even = centre;
+    if (i == 1)
+      *odd = centre;
   }
+  return round_sum (sum);
 }
 
-/* All loads come before any store, so that they overlap. */
+/* One run. The branch is outside all five rows, so that their loads overlap. */
 __kernel void
 halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
 {
-  int x = 2 * RUN * get_global_id (0), y = 2 * BAND * get_global_id (1);
-  Pairs pixels[ROWS], f[ROWS];
+  int x = 2 * RUN * get_global_id (0), y = 2 * get_global_id (1);
+  Pairs run, even = 0, odd = 0;
 
   if (x >= width || y >= height)
     return;
 
-  if ((src_offset | src_stride) % 4 == 0 &&
+  if ((src_offset | src_stride) % 8 == 0 &&
       (!copy || (x > 0 && x + 2 * RUN + 2 <= width)))
-    load_rows (PLANE (src), x, y - 2, width, height, true, pixels, f);
+    run = make_run (PLANE (src), x, y, width, height, true, &even, &odd);
   else
-    load_rows (PLANE (src), x, y - 2, width, height, false, pixels, f);
+    run = make_run (PLANE (src), x, y, width, height, false, &even, &odd);
 
-#pragma unroll
-  for (int i = 0; i < 2 * BAND; i++) {
-    uint2 quads = as_uint2 (pixels[i + 2]);
+  store_quad (ROW (uchar, dst, y / 2), x / 2, (width + 1) / 2, pack_run (run));
+  if (!copy)
+    return;
 
-    if (y + i < height && copy) {
-      store_quad (ROW (uchar, copy, y + i), x, width, quads.x);
-      store_quad (ROW (uchar, copy, y + i), x + 4, width, quads.y);
-    }
-    if (y + i < height && i % 2 == 0)
-      store_quad (ROW (uchar, dst, (y + i) / 2), x / 2, (width + 1) / 2,
-          as_uint (convert_uchar4 (
-              filter_down (f[i], f[i + 1], f[i + 2], f[i + 3], f[i + 4]))));
+  for (int i = 0; i < 4; i++) {
+    Pairs pixels = i < 2 ? even : odd;
+
+    if (y + i / 2 < height)
+      store_quad (ROW (uchar, copy, y + i / 2), x + i % 2 * 4, width,
+          i % 2 ? pixels.y : pixels.x);
   }
 }
 

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* What following tracks and selecting them have in common. */
+
+/* A ClvLkPoint. */
+typedef struct
+{
+  ulong id;
+  float2 position;
+  uint drop;
+  uint reserved;
+} Point;
+
+INLINE bool
+in_frame (float2 point, float2 last_pixel)
+{
+  return point.x >= 0 && point.x <= last_pixel.x && point.y >= 0 &&
+      point.y <= last_pixel.y;
+}
+
+INLINE float
+squared_length (float2 v)
+{
+  return v.x * v.x + v.y * v.y;
+}
