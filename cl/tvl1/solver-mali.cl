@@ -63,8 +63,7 @@ tvl1_iterate (SOLVER_PARAMETERS)
 
     /* The duals need the next flow of two neighbours. Working that out again is
      * cheaper than a second pass over memory. */
-    REPEAT (i, 3)
-    {
+    REPEAT (i, 3) {
       right = below;
       below = flow;
       flow = next_flow (flow_a, duals_a, terms, size,
@@ -113,8 +112,7 @@ tvl1_iterate_small (SOLVER_PARAMETERS)
   if (batch.count < 0)
     return;
 
-  FOR_EACH_PIXEL (x, y, size)
-  {
+  FOR_EACH_PIXEL (x, y, size) {
     flows[index_of (size, x, y)] = batch.flow_in[index_of (size, x, y)];
     duals[index_of (size, x, y)] = batch.duals_in[index_of (size, x, y)];
   }
@@ -123,8 +121,7 @@ tvl1_iterate_small (SOLVER_PARAMETERS)
     float change = 0;
 
     barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    FOR_EACH_PIXEL (x, y, size)
-    {
+    FOR_EACH_PIXEL (x, y, size) {
       uint index = index_of (size, x, y);
       Flow flow = next_flow (flows, duals, terms, size, x, y, rates);
 
@@ -134,8 +131,7 @@ tvl1_iterate_small (SOLVER_PARAMETERS)
     changes[local_index ()] = change;
     barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-    FOR_EACH_PIXEL (x, y, size)
-    {
+    FOR_EACH_PIXEL (x, y, size) {
       uint index = index_of (size, x, y);
 
       *ELEMENT (StoredDuals, duals, index) = next_duals (duals, terms, index,

@@ -76,8 +76,7 @@ tvl1_import (IN_PLANE (luma), __global real *picture, int2 size)
 
   __global const uchar *in = ROW (const uchar, luma, y);
 
-  FOR_EACH_X (column, pitch)
-  {
+  FOR_EACH_X (column, pitch) {
     __global real *out = picture + (y * pitch + column) / LANES;
     int x = column - APRON;
 
@@ -116,8 +115,7 @@ tvl1_shrink (__global const float *from, int2 from_size, __global real *to,
   whole top = to_whole (at_y);
   Four down = shrink_weights (at_y - to_real (top), blur);
 
-  FOR_EACH_X (column, pitch)
-  {
+  FOR_EACH_X (column, pitch) {
     real at_x =
         source_position (column - APRON + LANE_INDEX, from_size.x, size.x);
     whole left = to_whole (at_x);
@@ -125,8 +123,7 @@ tvl1_shrink (__global const float *from, int2 from_size, __global real *to,
     Four weights = down;
     real sum = 0;
 
-    REPEAT (j, 4)
-    {
+    REPEAT (j, 4) {
       sum += weights.a *
           weigh (across, picture_row (from, from_size, left - 1, top - 1 + j));
       weights = advance (weights);
@@ -162,8 +159,7 @@ tvl1_resample (__global const float *from, int2 from_size, float2 scale,
   whole bottom = MIN (top + 1, (whole) (from_size.y - 1));
   real t = at_y - to_real (top);
 
-  FOR_EACH_X (x, columns)
-  {
+  FOR_EACH_X (x, columns) {
     __global float2 *out = ROW (float2, to, y) + x;
     pair flow = 0;
 
@@ -269,8 +265,7 @@ sample_differences (__global const float *picture, int2 size, real x, real y)
   real sum = 0, gx = 0, gy = 0;
 
   /* The window a pixel to the left, and then a pixel to the right. */
-  REPEAT (j, 8)
-  {
+  REPEAT (j, 8) {
     gx += (j < 4 ? -wy.a : wy.a) *
         weigh (wx,
             picture_row (picture, size, across.first + (j < 4 ? -1 : 1),
@@ -279,8 +274,7 @@ sample_differences (__global const float *picture, int2 size, real x, real y)
   }
 
   /* Each row is a tap, and is below one tap and above another. */
-  REPEAT (j, 6)
-  {
+  REPEAT (j, 6) {
     real row = weigh (
         wx, picture_row (picture, size, across.first, down.first + j - 1));
 
@@ -299,8 +293,7 @@ sample_slopes (__global const float *picture, int2 size, real x, real y)
   Cubic across = cubic_at (x, size.x), down = cubic_at (y, size.y);
   real t = across.t, sum = 0, gx = 0, gy = 0;
 
-  REPEAT (j, 4)
-  {
+  REPEAT (j, 4) {
     Four p = picture_row (picture, size, across.first, down.first + j);
     /* The same curve in powers of t, which keeps no weights in registers. */
     real c1 = 0.5f * (p.c - p.a), c3 = 0.5f * (p.d - p.a) + 1.5f * (p.b - p.c);
@@ -371,8 +364,7 @@ warp (WARP_PARAMETERS, const bool refined)
   if (y >= size.y)
     return;
 
-  FOR_EACH_X (x, size.x)
-  {
+  FOR_EACH_X (x, size.x) {
     uint index = index_of (size, x, y);
     pair flow = flows[index];
     real at_x = to_real (x + LANE_INDEX) + flow.even,
@@ -460,8 +452,7 @@ tvl1_median (__global const float *from, __global real *to, int2 size, int side)
   if (y >= size.y)
     return;
 
-  FOR_EACH_X (i, floats)
-  {
+  FOR_EACH_X (i, floats) {
     to[(y * floats + i) / LANES] = side == 3 ? median_at (from, size, i, y, 3)
                                              : median_at (from, size, i, y, 5);
   }

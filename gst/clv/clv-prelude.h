@@ -3,7 +3,7 @@
 
 #include <gst/gst.h>
 
-#define GST_CLV_API GST_API_EXPORT
+#define GST_CLV_API extern __attribute__ ((visibility ("default")))
 
 /* What cl_context, cl_mem and the others point to. Naming them here spares
  * applications that run no kernels of their own the OpenCL headers. */

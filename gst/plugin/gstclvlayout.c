@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvlayout.h"
 
-#include <string.h>
+#include "gstclvrows.h"
 
 #define REMEDY " Fix the element or application that made it."
 
@@ -117,30 +117,14 @@ gst_clv_layout_parse (GstClvLayout *layout, GstBuffer *buffer,
   return TRUE;
 }
 
-static void
-copy_rows (const ClvPlane *plane, const guint8 *src, gint src_stride,
-    guint8 *dest, gint dest_stride)
-{
-  gsize row_size = (gsize) plane->width * plane->pixel_size;
-
-  if (src_stride == dest_stride && row_size == (gsize) dest_stride) {
-    memcpy (dest, src, row_size * plane->height);
-    return;
-  }
-  for (gssize y = 0; y < plane->height; y++) {
-    memcpy (dest + y * dest_stride, src + y * src_stride, row_size);
-    memset (dest + y * dest_stride + row_size, 0, dest_stride - row_size);
-  }
-}
-
 gboolean
 gst_clv_layout_copy (const GstClvLayout *layout, GstBuffer *buffer,
     gint n_planes, const GstVideoInfo *info, guint8 *dest, GError **error)
 {
   GstMapInfo maps[CLV_MAX_PLANES];
+  GstClvRows rows[CLV_MAX_PLANES] = { 0 };
   gint mapped;
 
-  /* All stay mapped until the end, so that one memory is fetched once. */
   for (mapped = 0; mapped < n_planes; mapped++) {
     const GstClvPlaneLayout *plane = &layout->planes[mapped];
 
@@ -154,9 +138,13 @@ gst_clv_layout_copy (const GstClvLayout *layout, GstBuffer *buffer,
           "unprotected frames in system memory.");
       break;
     }
-    copy_rows (&layout->frame.planes[mapped], maps[mapped].data + plane->offset,
-        plane->stride, dest + info->offset[mapped], info->stride[mapped]);
+    const ClvPlane *size = &layout->frame.planes[mapped];
+    rows[mapped] = (GstClvRows){ maps[mapped].data + plane->offset,
+      plane->stride, dest + info->offset[mapped], info->stride[mapped],
+      size->width * size->pixel_size, size->height };
   }
+  if (mapped == n_planes)
+    gst_clv_copy_rows (rows, n_planes);
 
   for (gint p = 0; p < mapped; p++) {
     gst_memory_unmap (maps[p].memory, &maps[p]);

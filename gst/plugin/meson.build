@@ -7,6 +7,7 @@ plugin_sources = files(
   'gstclvfilter.c',
   'gstclvinput.c',
   'gstclvlayout.c',
+  'gstclvrows.c',
   'gstclvstream.c',
   'gstclvsharing.c',
   'gstclflowenc.c',

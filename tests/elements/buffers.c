@@ -475,6 +475,8 @@ buffers_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
+  tcase_add_checked_fixture (
+      tcase, harness_share_context, harness_unshare_context);
   tcase_add_loop_test (tcase, test_layouts, 0, N_CHAINS);
   tcase_add_test (tcase, test_decoder_layout_at_1080p);
   tcase_add_loop_test (tcase, test_repacks_only_when_needed, 0, 2);

@@ -6,6 +6,31 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static GstContext *shared_context;
+
+void
+harness_share_context (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstClvContext) context = gst_clv_context_new (NULL, &error);
+
+  g_assert_no_error (error);
+  shared_context = gst_clv_context_to_gst_context (context);
+}
+
+void
+harness_unshare_context (void)
+{
+  g_clear_pointer (&shared_context, gst_context_unref);
+}
+
+void
+harness_give_context (GstElement *element)
+{
+  if (shared_context)
+    gst_element_set_context (element, shared_context);
+}
+
 GstHarness *
 harness_new (const char *launch, ...)
 {
@@ -23,6 +48,7 @@ harness_new (const char *launch, ...)
   g_assert_no_error (error);
   gst_object_ref_sink (bin);
   gst_element_set_bus (bin, bus);
+  harness_give_context (bin);
   return gst_harness_new_with_element (bin, "sink", "src");
 }
 

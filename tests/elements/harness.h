@@ -11,6 +11,13 @@
 /* The time from one pushed frame to the next. */
 #define HARNESS_FRAME_TIME (GST_SECOND / 25)
 
+/* A fixture for tests that make many harnesses: all get one context, where each
+ * would make its own, which some drivers take long over. */
+void harness_share_context (void);
+void harness_unshare_context (void);
+/* Gives that context, if there is one, to a pipeline that is no harness. */
+void harness_give_context (GstElement *element);
+
 /* A playing harness around a launch line such as "clfast name=a ! cllktracker",
  * with a bus. @launch is a printf format. */
 GstHarness *harness_new (const char *launch, ...) G_GNUC_PRINTF (1, 2);

@@ -46,7 +46,7 @@ foreach entry : element_tests
   program = executable('element-' + name, entry, dependencies: harness_dep)
   foreach suite, env : element_suites
     # A part for the sanitizers to run in little time.
-    quick = suite == 'mali-khr-delayed' and name in ['buffers', 'metas', 'random'] or suite == 'elements' and name in ['context', 'encoders', 'tracker']
+    quick = suite == 'mali-khr-delayed' and name in ['buffers', 'metas', 'random'] or suite == 'elements' and name in ['context', 'encoders', 'lk']
     test(name, program, suite: [suite] + (quick ? ['quick'] : []), env: plugin_env + env, depends: plugin_targets,
       timeout: 600)
   endforeach

@@ -201,6 +201,7 @@ play (const Recipe *recipe, gboolean oracle)
   guint index = 0;
 
   g_assert_no_error (error);
+  harness_give_context (pipeline);
   for (GList *link = GST_BIN_CHILDREN (pipeline); link; link = link->next)
     instrument (&run, link->data, index++, oracle);
 
@@ -252,6 +253,8 @@ random_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
+  tcase_add_checked_fixture (
+      tcase, harness_share_context, harness_unshare_context);
   tcase_add_test (tcase, test_random_pipelines);
   return suite;
 }

@@ -388,6 +388,8 @@ resize_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
+  tcase_add_checked_fixture (
+      tcase, harness_share_context, harness_unshare_context);
   tcase_add_test (tcase, test_formats);
   tcase_add_test (tcase, test_properties_while_playing);
   tcase_add_test (tcase, test_to_rgb);

@@ -40,7 +40,8 @@ aarch64() {
 c = ['aarch64-linux-gnu-gcc', '--sysroot=$root']
 ar = 'aarch64-linux-gnu-ar'
 pkgconfig = 'pkg-config'
-exe_wrapper = ['qemu-aarch64-static', '-cpu', 'cortex-a72', '-L', '$root']
+exe_wrapper = ['qemu-aarch64-static', '-cpu', 'cortex-a72', '-L', '$root',
+  '-E', 'LD_LIBRARY_PATH=$libs']
 
 [properties]
 sys_root = '$root'
