@@ -69,7 +69,8 @@ gst_cl_lk_requests_free (GstClLkRequests *self)
 void
 gst_cl_lk_requests_reset (GstClLkRequests *self, gboolean discard)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   self->pts = GST_CLOCK_TIME_NONE;
   self->width = self->height = CLV_MAX_SIDE;
@@ -133,7 +134,8 @@ void
 gst_cl_lk_requests_add_points (GstClLkRequests *self, GstClockTime pts,
     const gdouble *points, gsize count, guint64 *ids, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
 
   for (gsize i = 0; i < count; i++, points += 2) {
     Request request = { REQUEST_POINT, pts,
@@ -148,7 +150,8 @@ gst_cl_lk_requests_add_points (GstClLkRequests *self, GstClockTime pts,
 gboolean
 gst_cl_lk_requests_drop (GstClLkRequests *self, guint64 id, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
   Request drop = { REQUEST_HINT, GST_CLOCK_TIME_NONE,
     .point = { id, .drop = TRUE } };
 
@@ -169,7 +172,8 @@ gboolean
 gst_cl_lk_requests_set_estimate (GstClLkRequests *self, GstClockTime pts,
     guint64 id, gdouble x, gdouble y, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
   Request request = { REQUEST_HINT, pts,
     .point = { id, (gfloat) x, (gfloat) y } };
 
@@ -185,7 +189,8 @@ gboolean
 gst_cl_lk_requests_set_homography (GstClLkRequests *self, GstClockTime pts,
     const gdouble matrix[9], GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
   Request request = { REQUEST_HOMOGRAPHY, pts };
   const gfloat *h = request.homography;
   gdouble largest = 0, determinant = 0;
@@ -252,7 +257,8 @@ void
 gst_cl_lk_requests_take (GstClLkRequests *self, GstClockTime pts,
     gboolean backwards, ClvLkInput *input, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&self->lock);
   Request *waiting = (Request *) self->waiting->data;
   guint kept = 0;
 

@@ -17,10 +17,8 @@
  *     ! videoconvert ! autovideosink
  * ]|
  */
-#include "gstcllkrequests.h"
+#include "gstcllkactions.h"
 #include "gstclvelements.h"
-
-#include <string.h>
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_lk_tracker_debug);
 #define GST_CAT_DEFAULT gst_cl_lk_tracker_debug
@@ -54,6 +52,12 @@ G_DEFINE_TYPE (GstClLkTracker, gst_cl_lk_tracker, GST_CLV_TYPE_ANALYSER)
 
 static GParamSpec *properties[N_PROPS];
 
+GstClLkRequests *
+gst_cl_lk_tracker_get_requests (GstElement *tracker)
+{
+  return GST_CL_LK_TRACKER (tracker)->requests;
+}
+
 static ClvLkParams
 get_params (GstClLkTracker *self)
 {
@@ -76,18 +80,6 @@ get_params (GstClLkTracker *self)
   return params;
 }
 
-/* Takes @refusal, and returns whether there was none. */
-static gboolean
-warn (GstClLkTracker *self, GError *refusal)
-{
-  if (!refusal)
-    return TRUE;
-  GST_ELEMENT_WARNING (
-      self, LIBRARY, SETTINGS, ("%s", refusal->message), (NULL));
-  g_error_free (refusal);
-  return FALSE;
-}
-
 static gboolean
 gst_cl_lk_tracker_analyse (GstClvAnalyser *analyser, GstBuffer *buffer,
     const ClvPlane *luma, GError **error)
@@ -106,7 +98,7 @@ gst_cl_lk_tracker_analyse (GstClvAnalyser *analyser, GstBuffer *buffer,
   }
   gst_cl_lk_requests_take (self->requests, GST_BUFFER_PTS (buffer),
       GST_BASE_TRANSFORM (self)->segment.rate < 0, &input, &refusal);
-  warn (self, refusal);
+  gst_cl_lk_actions_warn (GST_ELEMENT (self), refusal);
 
   ClvArray tracks = gst_clv_analyser_add_list (analyser, buffer,
       gst_clv_tracks_meta_get_info (),
@@ -141,92 +133,6 @@ gst_cl_lk_tracker_close (GstClvBase *base)
 {
   g_clear_pointer (&GST_CL_LK_TRACKER (base)->lk, clv_lk_free);
   gst_cl_lk_requests_reset (GST_CL_LK_TRACKER (base)->requests, TRUE);
-}
-
-/* A copy, since the bytes need not be aligned. */
-static gdouble *
-copy_doubles (GBytes *bytes, gsize *size)
-{
-  *size = bytes ? g_bytes_get_size (bytes) : 0;
-  return *size
-      ? memcpy (g_malloc (*size), g_bytes_get_data (bytes, NULL), *size)
-      : NULL;
-}
-
-static guint64
-gst_cl_lk_tracker_add_point (
-    GstClLkTracker *self, GstClockTime pts, gdouble x, gdouble y)
-{
-  GError *refusal = NULL;
-  guint64 id;
-
-  gst_cl_lk_requests_add_points (
-      self->requests, pts, (gdouble[]){ x, y }, 1, &id, &refusal);
-  warn (self, refusal);
-  return id;
-}
-
-static GBytes *
-gst_cl_lk_tracker_add_points (
-    GstClLkTracker *self, GstClockTime pts, GBytes *bytes)
-{
-  gsize size;
-  g_autofree gdouble *points = copy_doubles (bytes, &size);
-  gsize count = size / (2 * sizeof (gdouble));
-  GError *refusal = NULL;
-
-  if (size % (2 * sizeof (gdouble)) != 0) {
-    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
-        ("add-points takes pairs of doubles, not %" G_GSIZE_FORMAT " bytes.",
-            size),
-        (NULL));
-    count = 0;
-  }
-
-  guint64 *ids = g_new (guint64, count);
-
-  gst_cl_lk_requests_add_points (
-      self->requests, pts, points, count, ids, &refusal);
-  warn (self, refusal);
-  return g_bytes_new_take (ids, count * sizeof *ids);
-}
-
-static void
-gst_cl_lk_tracker_drop_track (GstClLkTracker *self, guint64 id)
-{
-  GError *refusal = NULL;
-
-  gst_cl_lk_requests_drop (self->requests, id, &refusal);
-  warn (self, refusal);
-}
-
-static gboolean
-gst_cl_lk_tracker_set_estimate (
-    GstClLkTracker *self, GstClockTime pts, guint64 id, gdouble x, gdouble y)
-{
-  GError *refusal = NULL;
-
-  gst_cl_lk_requests_set_estimate (self->requests, pts, id, x, y, &refusal);
-  return warn (self, refusal);
-}
-
-static gboolean
-gst_cl_lk_tracker_set_homography (
-    GstClLkTracker *self, GstClockTime pts, GBytes *bytes)
-{
-  gsize size;
-  g_autofree gdouble *matrix = copy_doubles (bytes, &size);
-  GError *refusal = NULL;
-
-  if (size != 9 * sizeof (gdouble)) {
-    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
-        ("set-homography takes 9 doubles, not %" G_GSIZE_FORMAT " bytes.",
-            size),
-        (NULL));
-    return FALSE;
-  }
-  gst_cl_lk_requests_set_homography (self->requests, pts, matrix, &refusal);
-  return warn (self, refusal);
 }
 
 static void
@@ -319,61 +225,6 @@ install_properties (GObjectClass *klass)
   g_object_class_install_properties (klass, N_PROPS, properties);
 }
 
-#define ADD_ACTION(type, name, handler, ...) \
-  g_signal_new_class_handler (name, type, G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, \
-      G_CALLBACK (handler), NULL, NULL, NULL, __VA_ARGS__)
-
-static void
-install_signals (GType type)
-{
-  /**
-   * GstClLkTracker::add-point:
-   *
-   * Starts a track at (x, y) in the frame with this PTS.
-   *
-   * Returns: its id, or 0 if it is refused
-   */
-  ADD_ACTION (type, "add-point", gst_cl_lk_tracker_add_point, G_TYPE_UINT64, 3,
-      G_TYPE_UINT64, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
-  /**
-   * GstClLkTracker::add-points:
-   *
-   * The same for (x, y) pairs of doubles, which all reach the same frame.
-   *
-   * Returns: a #guint64 for each pair
-   */
-  ADD_ACTION (type, "add-points", gst_cl_lk_tracker_add_points, G_TYPE_BYTES, 2,
-      G_TYPE_UINT64, G_TYPE_BYTES);
-  /**
-   * GstClLkTracker::drop-track:
-   *
-   * Ends the track with this id on the next frame.
-   */
-  ADD_ACTION (type, "drop-track", gst_cl_lk_tracker_drop_track, G_TYPE_NONE, 1,
-      G_TYPE_UINT64);
-  /**
-   * GstClLkTracker::set-estimate:
-   *
-   * In the frame with this PTS, searches for the track with this id from (x,
-   * y).
-   *
-   * Returns: %FALSE if it is refused
-   */
-  ADD_ACTION (type, "set-estimate", gst_cl_lk_tracker_set_estimate,
-      G_TYPE_BOOLEAN, 4, G_TYPE_UINT64, G_TYPE_UINT64, G_TYPE_DOUBLE,
-      G_TYPE_DOUBLE);
-  /**
-   * GstClLkTracker::set-homography:
-   *
-   * The same for all other tracks: 9 doubles, row by row, that take the
-   * previous frame to the one with this PTS.
-   *
-   * Returns: %FALSE if it is refused
-   */
-  ADD_ACTION (type, "set-homography", gst_cl_lk_tracker_set_homography,
-      G_TYPE_BOOLEAN, 2, G_TYPE_UINT64, G_TYPE_BYTES);
-}
-
 static void
 gst_cl_lk_tracker_class_init (GstClLkTrackerClass *klass)
 {
@@ -393,7 +244,7 @@ gst_cl_lk_tracker_class_init (GstClLkTrackerClass *klass)
   GST_CLV_ANALYSER_CLASS (klass)->analyse = gst_cl_lk_tracker_analyse;
 
   install_properties (object_class);
-  install_signals (G_TYPE_FROM_CLASS (klass));
+  gst_cl_lk_actions_install (G_TYPE_FROM_CLASS (klass));
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "OpenCL Lucas-Kanade tracker", "Filter/Analyzer/Video",
       "Follows keypoints from frame to frame", GST_CLV_AUTHOR);

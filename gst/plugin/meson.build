@@ -27,6 +27,7 @@ plugin_sources = files(
   'gstclfastregion.c',
 
   # lk
+  'gstcllkactions.c',
   'gstcllkrequests.c',
   'gstcllktracker.c',
 

@@ -7,10 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#define FOR_METHODS(method) \
-  for (ClvLkMethod method = CLV_LK_CLASSIC; (method) <= CLV_LK_ROBUST; \
-       (method)++)
-
 static const View still;
 
 static Texture *
@@ -164,8 +160,7 @@ test_reference_noise (ClvQueue *queue)
 
   tracking_expose (first, 1, 3);
   tracking_expose (second, 1, 3);
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     for (guint i = 0; i < G_N_ELEMENTS (windows); i++) {
       ClvLkParams params = defaults (method);
 
@@ -198,8 +193,7 @@ test_reference_random (ClvQueue *queue)
   g_autofree Texture *texture = usual_texture (0);
   guint rounds = test_quick () ? 1 : 24, count = test_quick () ? 2 : 8;
 
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     guint matching = 0;
 
     for (guint i = 0; i < rounds; i++) {
@@ -223,8 +217,7 @@ test_extremes (ClvQueue *queue)
 {
   static const int sides[] = { 1, 2, 5, 70 };
 
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     for (int i = 0; i < (test_quick () ? 1 : 16); i++) {
       int width = sides[i % 4], height = sides[i / 4];
       g_autoptr (Picture) first = picture_new_random ("GRAY8", width, height);
@@ -251,8 +244,7 @@ test_shift (ClvQueue *queue)
   g_autoptr (Picture) first = draw (texture, 320, 240, still);
   g_autoptr (Picture) second = draw (texture, 320, 240, (View){ 3, 2 });
 
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     for (int i = 0; i < 12; i++) {
       ClvLkParams params = defaults (method);
 
@@ -273,8 +265,7 @@ test_slow_motion (ClvQueue *queue)
 {
   g_autofree Texture *texture = usual_texture (0);
 
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     g_autoptr (Picture) picture = draw (texture, 120, 90, still);
     g_autoptr (Tracking) tracking =
         start_anywhere (queue, defaults (method), picture, 20, 20);
@@ -309,8 +300,7 @@ test_full_contrast (ClvQueue *queue)
   g_autoptr (Picture) first = draw (texture, 320, 240, still);
   g_autoptr (Picture) second = draw (texture, 320, 240, (View){ 3, 2 });
 
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     ClvLkParams params = defaults (method);
 
     params.window_size = 41;
@@ -375,8 +365,7 @@ test_large_motion (ClvQueue *queue)
   g_autoptr (Picture) second = draw (texture, 640, 480, view);
   guint good[2];
 
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     g_autoptr (Tracking) tracking = tracking_new (queue);
 
     tracking->params.method = method;
@@ -411,8 +400,7 @@ test_occlusion (ClvQueue *queue)
 
   draw_bars (first, bars);
   draw_bars (second, bars);
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     g_autoptr (Tracking) tracking =
         start_anywhere (queue, defaults (method), first, 300, 20);
 
@@ -440,8 +428,7 @@ measure_drift (ClvQueue *queue, View step, int frames, double drift[2][2])
   Tracking *trackers[2];
   GArray *starts[2];
 
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     trackers[method] =
         start_anywhere (queue, defaults (method), picture, 15, 30);
     starts[method] = tracking_snapshot (trackers[method]);
@@ -453,16 +440,14 @@ measure_drift (ClvQueue *queue, View step, int frames, double drift[2][2])
 
     scene_draw (picture, texture, view);
     tracking_expose (picture, 1, 2);
-    FOR_METHODS (method)
-    {
+    for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
       tracking_step (trackers[method], picture, FALSE);
       drift[method][frame > frames] = tracking_drift (
           trackers[method], picture, starts[method], still, view, &survivors);
       g_assert_cmpuint (survivors, >=, 13);
     }
   }
-  FOR_METHODS (method)
-  {
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     tracking_free (trackers[method]);
     g_array_unref (starts[method]);
   }

@@ -182,9 +182,11 @@ take_current (Window *window, const Picture *picture, double x, double y)
   }
 }
 
-#define FOR_SAMPLES(s, window) \
-  for (Sample *s = (window)->samples; \
-       (s) < (window)->samples + (window)->size * (window)->size; (s)++)
+static Sample *
+window_end (Window *window)
+{
+  return window->samples + window->size * window->size;
+}
 
 static void
 add_equation (System *system, double weight, double gx, double gy, double d)
@@ -203,8 +205,7 @@ plain_system (Window *window, ReferenceMatch *match)
   System system = { 0 };
 
   match->error = 0;
-  FOR_SAMPLES (s, window)
-  {
+  for (Sample *s = window->samples; s < window_end (window); s++) {
     add_equation (&system, s->weight, s->gx, s->gy, s->j - s->t);
     match->error += fabs (s->j - s->t) / square (window->size);
   }
@@ -216,8 +217,7 @@ weighted_mean (Window *window)
 {
   Sample sum = { 0 };
 
-  FOR_SAMPLES (s, window)
-  {
+  for (Sample *s = window->samples; s < window_end (window); s++) {
     sum.t += s->weight * s->t;
     sum.j += s->weight * s->j;
     sum.gx += s->weight * s->gx;
@@ -241,8 +241,7 @@ robust_system (Window *window, ReferenceMatch *match)
   gboolean fine = window->kind == SEARCH_FINE;
   System system = { 0 };
 
-  FOR_SAMPLES (s, window)
-  {
+  for (Sample *s = window->samples; s < window_end (window); s++) {
     double share = s->weight / mean.weight, t = s->t - mean.t;
 
     tt += share * t * t;
@@ -254,8 +253,7 @@ robust_system (Window *window, ReferenceMatch *match)
 
   double gain = sqrt (tt / jj);
 
-  FOR_SAMPLES (s, window)
-  {
+  for (Sample *s = window->samples; s < window_end (window); s++) {
     double t = s->t - mean.t;
 
     add_equation (&system, s->weight, s->gx - mean.gx - t * tx / tt,

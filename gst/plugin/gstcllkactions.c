@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: MIT */
+#include "gstcllkactions.h"
+
+#include "gstclvbase.h"
+
+#include <string.h>
+
+#define GST_CAT_DEFAULT (GST_CLV_BASE_GET_CLASS (self)->debug)
+
+gboolean
+gst_cl_lk_actions_warn (GstElement *self, GError *refusal)
+{
+  if (!refusal)
+    return TRUE;
+  GST_ELEMENT_WARNING (
+      self, LIBRARY, SETTINGS, ("%s", refusal->message), (NULL));
+  g_error_free (refusal);
+  return FALSE;
+}
+
+/* A copy, since the bytes need not be aligned. */
+static gdouble *
+copy_doubles (GBytes *bytes, gsize *size)
+{
+  *size = bytes ? g_bytes_get_size (bytes) : 0;
+  return *size
+      ? memcpy (g_malloc (*size), g_bytes_get_data (bytes, NULL), *size)
+      : NULL;
+}
+
+static guint64
+add_point (GstElement *self, GstClockTime pts, gdouble x, gdouble y)
+{
+  GError *refusal = NULL;
+  guint64 id;
+
+  gst_cl_lk_requests_add_points (gst_cl_lk_tracker_get_requests (self), pts,
+      (gdouble[]){ x, y }, 1, &id, &refusal);
+  gst_cl_lk_actions_warn (self, refusal);
+  return id;
+}
+
+static GBytes *
+add_points (GstElement *self, GstClockTime pts, GBytes *bytes)
+{
+  gsize size;
+  g_autofree gdouble *points = copy_doubles (bytes, &size);
+  gsize count = size / (2 * sizeof (gdouble));
+  GError *refusal = NULL;
+
+  if (size % (2 * sizeof (gdouble)) != 0) {
+    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
+        ("add-points takes pairs of doubles, not %" G_GSIZE_FORMAT " bytes.",
+            size),
+        (NULL));
+    count = 0;
+  }
+
+  guint64 *ids = g_new (guint64, count);
+
+  gst_cl_lk_requests_add_points (
+      gst_cl_lk_tracker_get_requests (self), pts, points, count, ids, &refusal);
+  gst_cl_lk_actions_warn (self, refusal);
+  return g_bytes_new_take (ids, count * sizeof *ids);
+}
+
+static void
+drop_track (GstElement *self, guint64 id)
+{
+  GError *refusal = NULL;
+
+  gst_cl_lk_requests_drop (gst_cl_lk_tracker_get_requests (self), id, &refusal);
+  gst_cl_lk_actions_warn (self, refusal);
+}
+
+static gboolean
+set_estimate (
+    GstElement *self, GstClockTime pts, guint64 id, gdouble x, gdouble y)
+{
+  GError *refusal = NULL;
+
+  gst_cl_lk_requests_set_estimate (
+      gst_cl_lk_tracker_get_requests (self), pts, id, x, y, &refusal);
+  return gst_cl_lk_actions_warn (self, refusal);
+}
+
+static gboolean
+set_homography (GstElement *self, GstClockTime pts, GBytes *bytes)
+{
+  gsize size;
+  g_autofree gdouble *matrix = copy_doubles (bytes, &size);
+  GError *refusal = NULL;
+
+  if (size != 9 * sizeof (gdouble)) {
+    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
+        ("set-homography takes 9 doubles, not %" G_GSIZE_FORMAT " bytes.",
+            size),
+        (NULL));
+    return FALSE;
+  }
+  gst_cl_lk_requests_set_homography (
+      gst_cl_lk_tracker_get_requests (self), pts, matrix, &refusal);
+  return gst_cl_lk_actions_warn (self, refusal);
+}
+
+#define ADD_ACTION(type, name, handler, ...) \
+  g_signal_new_class_handler (name, type, G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, \
+      G_CALLBACK (handler), NULL, NULL, NULL, __VA_ARGS__)
+
+void
+gst_cl_lk_actions_install (GType type)
+{
+  /**
+   * GstClLkTracker::add-point:
+   *
+   * Starts a track at (x, y) in the frame with this PTS.
+   *
+   * Returns: its id, or 0 if it is refused
+   */
+  ADD_ACTION (type, "add-point", add_point, G_TYPE_UINT64, 3, G_TYPE_UINT64,
+      G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+  /**
+   * GstClLkTracker::add-points:
+   *
+   * The same for (x, y) pairs of doubles, which all reach the same frame.
+   *
+   * Returns: a #guint64 for each pair
+   */
+  ADD_ACTION (type, "add-points", add_points, G_TYPE_BYTES, 2, G_TYPE_UINT64,
+      G_TYPE_BYTES);
+  /**
+   * GstClLkTracker::drop-track:
+   *
+   * Ends the track with this id on the next frame.
+   */
+  ADD_ACTION (type, "drop-track", drop_track, G_TYPE_NONE, 1, G_TYPE_UINT64);
+  /**
+   * GstClLkTracker::set-estimate:
+   *
+   * In the frame with this PTS, searches for the track with this id from (x,
+   * y).
+   *
+   * Returns: %FALSE if it is refused
+   */
+  ADD_ACTION (type, "set-estimate", set_estimate, G_TYPE_BOOLEAN, 4,
+      G_TYPE_UINT64, G_TYPE_UINT64, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
+  /**
+   * GstClLkTracker::set-homography:
+   *
+   * The same for all other tracks: 9 doubles, row by row, that take the
+   * previous frame to the one with this PTS.
+   *
+   * Returns: %FALSE if it is refused
+   */
+  ADD_ACTION (type, "set-homography", set_homography, G_TYPE_BOOLEAN, 2,
+      G_TYPE_UINT64, G_TYPE_BYTES);
+}
