@@ -41,7 +41,7 @@ typedef struct
 struct _ClvLk
 {
   ClvQueue *queue;
-  ClvPyramidBuilder *builder;
+  ClvPyramidBuilder builder;
   /* By method. */
   ClvProgram *track_programs[2];
   ClvKernel *track[2];
@@ -62,7 +62,7 @@ clv_lk_new (ClvQueue *queue)
   ClvLk *lk = g_new0 (ClvLk, 1);
 
   lk->queue = queue;
-  lk->builder = clv_pyramid_builder_new (queue);
+  lk->builder.queue = queue;
   return lk;
 }
 
@@ -85,7 +85,7 @@ clv_lk_free (ClvLk *lk)
   clv_program_free (lk->track_programs[CLV_LK_CLASSIC]);
   clv_program_free (lk->track_programs[CLV_LK_ROBUST]);
   clv_program_free (lk->select_program);
-  clv_pyramid_builder_free (lk->builder);
+  clv_pyramid_builder_clear (&lk->builder);
   g_free (lk);
 }
 
@@ -289,7 +289,7 @@ clv_lk_run (ClvLk *lk, const ClvLkParams *params, const ClvLkInput *input,
     clv_lk_reset (lk);
 
   ensure_kernels (lk, params->method);
-  clv_pyramid_build (lk->builder, &lk->current.pyramid, luma, settings.levels);
+  clv_pyramid_build (&lk->builder, &lk->current.pyramid, luma, settings.levels);
   if (settings.anchor_size > 0)
     clv_array_ensure (lk->queue, &lk->current.anchors,
         anchors_size (

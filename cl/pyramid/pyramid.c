@@ -2,32 +2,14 @@
 #include "pyramid.h"
 
 #include "cl/runtime/format.h"
-#include "cl/runtime/kernel.h"
 
 #include "level.cl.h"
 #include "pyramid.cl.h"
 
-struct _ClvPyramidBuilder
-{
-  ClvQueue *queue;
-  ClvProgram *program;
-  ClvKernel *halve;
-};
-
-ClvPyramidBuilder *
-clv_pyramid_builder_new (ClvQueue *queue)
-{
-  ClvPyramidBuilder *builder = g_new0 (ClvPyramidBuilder, 1);
-
-  builder->queue = queue;
-  return builder;
-}
-
 void
-clv_pyramid_builder_free (ClvPyramidBuilder *builder)
+clv_pyramid_builder_clear (ClvPyramidBuilder *builder)
 {
-  clv_program_free (builder->program);
-  g_free (builder);
+  g_clear_pointer (&builder->program, clv_program_free);
 }
 
 ClvPlane

@@ -3,7 +3,7 @@
  * [1 4 6 4 1] / 16 on both axes and halved, rounding the size up. */
 #pragma once
 
-#include "cl/runtime/plane.h"
+#include "cl/runtime/kernel.h"
 
 #define CLV_PYRAMID_MAX_LEVELS 12
 /* Reflected pixels on either side of every row. */
@@ -18,10 +18,17 @@ typedef struct
   int levels;
 } ClvPyramid;
 
-typedef struct _ClvPyramidBuilder ClvPyramidBuilder;
+/* Initialise it with the queue alone. */
+typedef struct
+{
+  ClvQueue *queue;
 
-ClvPyramidBuilder *clv_pyramid_builder_new (ClvQueue *queue);
-void clv_pyramid_builder_free (ClvPyramidBuilder *builder);
+  /*< private >*/
+  ClvProgram *program;
+  ClvKernel *halve;
+} ClvPyramidBuilder;
+
+void clv_pyramid_builder_clear (ClvPyramidBuilder *builder);
 
 /* Makes @pyramid, which is zeroed or came from this function, from @picture.
  * Failure is left in the queue. */
@@ -34,4 +41,4 @@ ClvPlane clv_pyramid_level (const ClvPyramid *pyramid, int index);
 /* The bytes in a pyramid. There is always room for every level. */
 gsize clv_pyramid_size (int width, int height);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvPyramidBuilder, clv_pyramid_builder_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClvPyramidBuilder, clv_pyramid_builder_clear)

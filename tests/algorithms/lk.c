@@ -104,18 +104,18 @@ check_pyramid (ClvQueue *queue, ClvPyramidBuilder *builder, ClvPyramid *pyramid,
 static void
 test_pyramid (ClvQueue *queue)
 {
-  g_autoptr (ClvPyramidBuilder) builder = clv_pyramid_builder_new (queue);
+  g_auto (ClvPyramidBuilder) builder = { queue };
   ClvPyramid pyramid = { 0 };
 
-  check_pyramid (queue, builder, &pyramid, 1, 1);
-  check_pyramid (queue, builder, &pyramid, 160, 5);
+  check_pyramid (queue, &builder, &pyramid, 1, 1);
+  check_pyramid (queue, &builder, &pyramid, 160, 5);
   for (int i = 0; i < (test_quick () ? 1 : 60); i++)
-    check_pyramid (queue, builder, &pyramid,
+    check_pyramid (queue, &builder, &pyramid,
         test_random_int (1, i % 2 ? 400 : 70),
         test_random_int (1, test_quick () ? 9 : 80));
   if (!test_quick ()) {
-    check_pyramid (queue, builder, &pyramid, CLV_MAX_SIDE, 3);
-    check_pyramid (queue, builder, &pyramid, 64, 1000);
+    check_pyramid (queue, &builder, &pyramid, CLV_MAX_SIDE, 3);
+    check_pyramid (queue, &builder, &pyramid, 64, 1000);
   }
   clv_array_clear (queue, &pyramid.pixels);
 }
