@@ -93,15 +93,6 @@ clv_queue_fail (ClvQueue *queue, GError *error)
     queue->error = error;
 }
 
-void
-clv_queue_wait_for (ClvQueue *queue, cl_event event)
-{
-  if (!queue->error && !g_ptr_array_find (queue->waits, event, NULL)) {
-    clRetainEvent (event);
-    g_ptr_array_add (queue->waits, event);
-  }
-}
-
 cl_event
 clv_queue_submit (ClvQueue *queue)
 {

@@ -29,9 +29,12 @@ typedef struct
   guint64 allocated;
   guint64 peak_allocated;
 
-  /*< private >*/
+  /* The first failure, which other calls may set if it is NULL. */
   GError *error;
+  /* Events, retained, that the next command will wait for. */
   GPtrArray *waits;
+
+  /*< private >*/
   GArray *timings;
 } ClvQueue;
 
@@ -52,9 +55,6 @@ gboolean clv_queue_check (const ClvQueue *queue, GError **error);
 gboolean clv_queue_note (ClvQueue *queue, cl_int status, const char *call);
 /* Fails the queue with @error, which it takes. */
 void clv_queue_fail (ClvQueue *queue, GError *error);
-
-/* Makes the commands enqueued from now on wait for @event. */
-void clv_queue_wait_for (ClvQueue *queue, cl_event event);
 
 /* Flushes, and returns a new event that completes after all commands so far. */
 cl_event clv_queue_submit (ClvQueue *queue);

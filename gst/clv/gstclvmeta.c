@@ -33,6 +33,16 @@ meta_free (GstMeta *base, GstBuffer *buffer)
   g_mutex_clear (&meta->lock);
 }
 
+/* Video encoders copy our metas to their packets, where a few kilobytes in a
+ * queue would each pin a flow field. No raw frame has under a byte a pixel. */
+static gboolean
+is_packet (GstBuffer *buffer, const GstClvMeta *meta)
+{
+  gsize size = gst_buffer_get_size (buffer);
+
+  return size > 0 && size < (gsize) meta->width * meta->height;
+}
+
 static gboolean
 meta_transform (GstBuffer *dest, GstMeta *base, GstBuffer *buffer, GQuark type,
     gpointer data)
@@ -40,7 +50,7 @@ meta_transform (GstBuffer *dest, GstMeta *base, GstBuffer *buffer, GQuark type,
   GstClvMeta *meta = (GstClvMeta *) base;
   gboolean scale = GST_VIDEO_META_TRANSFORM_IS_SCALE (type);
 
-  if (!scale && !GST_META_TRANSFORM_IS_COPY (type))
+  if (!scale && (!GST_META_TRANSFORM_IS_COPY (type) || is_packet (dest, meta)))
     return FALSE;
 
   GstClvMeta *copy =

@@ -38,7 +38,7 @@ gst_clv_buffer_get_resize_meta (GstBuffer *buffer)
 
 /**
  * gst_clv_resize_meta_to_source:
- * @meta: a #GstClvResizeMeta
+ * @meta: (nullable): a #GstClvResizeMeta; a frame without one is its own source
  * @x: a position in the buffer's frame; the top-left pixel's centre is (0, 0)
  * @y: likewise
  * @source_x: (out): the same point in the source; outside it for a border
@@ -48,9 +48,10 @@ void
 gst_clv_resize_meta_to_source (GstClvResizeMeta *meta, gdouble x, gdouble y,
     gdouble *source_x, gdouble *source_y)
 {
-  g_return_if_fail (meta != NULL && source_x != NULL && source_y != NULL);
+  g_return_if_fail (source_x != NULL && source_y != NULL);
 
-  const ClvTransform *to = &((GstClvMeta *) meta)->transform;
+  const ClvTransform *to =
+      meta ? &((GstClvMeta *) meta)->transform : &CLV_TRANSFORM_IDENTITY;
   *source_x = (x - to->offset_x) / to->scale_x;
   *source_y = (y - to->offset_y) / to->scale_y;
 }

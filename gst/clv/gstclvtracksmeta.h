@@ -36,7 +36,7 @@ typedef enum
  * @prev_x: where it was in the previous frame; @x if it is new
  * @prev_y: likewise
  * @age: frames since it was new
- * @error: the mean absolute difference over its window, in grey levels
+ * @error: how much its window differs between the frames, in grey levels
  * @status: a #GstClvTrackStatus
  */
 typedef struct

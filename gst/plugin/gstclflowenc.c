@@ -18,6 +18,7 @@
 #include <string.h>
 
 #define MEDIA_TYPE "image/x-middlebury-flow"
+#define GREY_CAPS "video/x-raw, format=GRAY8"
 #define HEADER_SIZE 12
 #define DEFAULT_BOUND 20.0
 
@@ -90,6 +91,11 @@ gst_cl_flow_enc_encode (
   g_autoptr (GBytes) bytes =
       gst_clv_buffer_get_flow (buffer, &width, &height, error);
 
+  if (!bytes && !*error && encoder->frame == 1)
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("The frames have no flow. Put cltvl1flow before this element, and "
+         "after any that crops or flips."),
+        (NULL));
   if (!bytes)
     return NULL;
   if (width != encoder->width || height != encoder->height) {
@@ -110,26 +116,14 @@ gst_cl_flow_enc_encode (
       field + (self->running == OUTPUT_Y), width, height, bound);
 }
 
-static GstStructure *
-gst_cl_flow_enc_get_output (GstClvEncoder *encoder, const GstStructure *in)
+static GstCaps *
+gst_cl_flow_enc_get_output (GstClvEncoder *encoder)
 {
-  static const gchar *const kept[] = { "width", "height", "framerate",
-    "pixel-aspect-ratio" };
-  GstClFlowEnc *self = GST_CL_FLOW_ENC (encoder);
+  GST_OBJECT_LOCK (encoder);
+  Output output = GST_CL_FLOW_ENC (encoder)->running;
+  GST_OBJECT_UNLOCK (encoder);
 
-  GST_OBJECT_LOCK (self);
-  GstStructure *out = self->running == OUTPUT_FLO
-      ? gst_structure_new_empty (MEDIA_TYPE)
-      : gst_structure_new (
-            "video/x-raw", "format", G_TYPE_STRING, "GRAY8", NULL);
-  GST_OBJECT_UNLOCK (self);
-
-  for (guint i = 0; i < G_N_ELEMENTS (kept); i++) {
-    if (gst_structure_has_field (in, kept[i]))
-      gst_structure_set_value (
-          out, kept[i], gst_structure_get_value (in, kept[i]));
-  }
-  return out;
+  return gst_caps_from_string (output == OUTPUT_FLO ? MEDIA_TYPE : GREY_CAPS);
 }
 
 static gboolean
@@ -208,10 +202,11 @@ gst_cl_flow_enc_class_init (GstClFlowEncClass *klass)
       g_param_spec_double ("bound", "Bound",
           "For the x and y outputs: motions from -bound to +bound pixels "
           "become grey levels 0 to 255",
-          0.001, CLV_MAX_SIDE, DEFAULT_BOUND, GST_CLV_PARAM_LIVE));
+          0.001, CLV_MAX_SIDE, DEFAULT_BOUND,
+          GST_CLV_PARAM_LIVE & ~GST_PARAM_CONTROLLABLE));
 
-  gst_clv_element_class_add_pad (klass, GST_PAD_SRC,
-      gst_caps_from_string (MEDIA_TYPE "; video/x-raw, format=GRAY8"));
+  gst_clv_element_class_add_pad (
+      klass, GST_PAD_SRC, gst_caps_from_string (MEDIA_TYPE "; " GREY_CAPS));
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "Optical flow encoder", "Codec/Encoder/Metadata",
       "Writes flow fields as Middlebury .flo files or as grey video",

@@ -154,10 +154,10 @@ gst_cl_keypoint_enc_encode (
   return gst_buffer_new_wrapped (line, out - line);
 }
 
-static GstStructure *
-gst_cl_keypoint_enc_get_output (GstClvEncoder *encoder, const GstStructure *in)
+static GstCaps *
+gst_cl_keypoint_enc_get_output (GstClvEncoder *encoder)
 {
-  return gst_structure_new_empty (MEDIA_TYPE);
+  return gst_caps_new_empty_simple (MEDIA_TYPE);
 }
 
 static void

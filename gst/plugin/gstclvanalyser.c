@@ -42,7 +42,9 @@ gst_clv_analyser_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
 static gboolean
 gst_clv_analyser_src_event (GstBaseTransform *trans, GstEvent *event)
 {
-  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE)
+  /* A flush may have cut the last query short. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_RECONFIGURE ||
+      GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
     g_atomic_int_set (&GST_CLV_ANALYSER (trans)->ask, TRUE);
   return PARENT_TRANSFORM->src_event (trans, event);
 }

@@ -17,6 +17,7 @@ G_DEFINE_ABSTRACT_TYPE (GstClvBase, gst_clv_base, GST_TYPE_BASE_TRANSFORM);
 
 #define PARENT_TRANSFORM GST_BASE_TRANSFORM_CLASS (gst_clv_base_parent_class)
 
+/* Once, until a frame has gone well again. */
 static void
 post_error (GstClvBase *self, GError *error)
 {
@@ -85,6 +86,7 @@ gst_clv_base_stop (GstBaseTransform *trans)
   g_clear_pointer (&self->input_path, g_free);
   clv_buffer_drop_spares (self->context->device);
   set_context (self, NULL);
+  gst_clv_rearm_errors (GST_ELEMENT (self));
   return TRUE;
 }
 
@@ -117,7 +119,7 @@ static gboolean
 gst_clv_base_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
 {
   GstClvBase *self = GST_CLV_BASE (trans);
-  GstVideoInfo before = self->in_info;
+  GstVideoInfo before = self->in_info, out_before = self->out_info;
   GError *error = NULL;
 
   if (!self->stream)
@@ -125,11 +127,12 @@ gst_clv_base_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
   if (!gst_clv_caps_parse (in, &self->in_info, &error) ||
       !gst_clv_caps_parse (out, &self->out_info, &error) ||
       !check_fit (self, &error)) {
+    /* Frames in the earlier caps may follow, without another call. */
+    self->in_info = before;
+    self->out_info = out_before;
     post_error (self, error);
     return FALSE;
   }
-
-  self->failed &= clv_queue_failed (self->stream->queue);
   clv_importer_forget (self->stream->importer);
   if (before.finfo != self->in_info.finfo ||
       before.width != self->in_info.width ||
@@ -169,8 +172,8 @@ gst_clv_base_query (
     GST_OBJECT_UNLOCK (self);
     if (answered)
       return TRUE;
-  } else if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN && self->stream) {
-    /* A camera that wants its buffers back to free them. */
+  } else if (GST_QUERY_IS_SERIALIZED (query) && self->stream) {
+    /* Drain or allocation: a camera wants its buffers back, to free them. */
     gst_clv_stream_drain (self->stream, NULL);
     clv_importer_forget (self->stream->importer);
   }
@@ -246,8 +249,14 @@ gst_clv_base_end_frame (GstClvBase *self, GstClvInput *input, GError *error)
   g_clear_pointer (&input->copy, gst_memory_unref);
   self->previous_pts = GST_BUFFER_PTS (input->buffer);
 
-  if (gst_clv_stream_submit (self->stream, &error))
+  if (gst_clv_stream_submit (self->stream, &error)) {
+    self->failed = FALSE;
     return GST_FLOW_OK;
+  }
+
+  /* The next frame may be sound. A device that has failed stays so. */
+  if (g_error_matches (error, CLV_ERROR, CLV_ERROR_BAD_FRAME))
+    g_clear_error (&self->stream->queue->error);
   post_error (self, error);
   return GST_FLOW_ERROR;
 }
@@ -307,7 +316,7 @@ gboolean
 gst_clv_base_offer_pool (
     GstClvBase *self, GstQuery *query, guint held_downstream)
 {
-  guint count = held_downstream + CLV_FRAMES_IN_FLIGHT + 1;
+  guint count = MAX (held_downstream, 1) + CLV_FRAMES_IN_FLIGHT;
   g_autoptr (GstBufferPool) pool = NULL;
   gboolean need_pool;
   GstVideoInfo info;

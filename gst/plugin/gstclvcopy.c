@@ -113,7 +113,6 @@ gst_clv_buffer_new_from (GstBuffer *input, GstMemory *memory,
   gpointer state = NULL;
   GstMeta *meta;
 
-  gst_buffer_append_memory (output, memory);
   gst_buffer_copy_into (
       output, input, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, -1);
 
@@ -125,6 +124,8 @@ gst_clv_buffer_new_from (GstBuffer *input, GstMemory *memory,
     else
       copy_meta (output, meta, input);
   }
+  /* Last, or our metas would take a smaller frame for an encoded one. */
+  gst_buffer_append_memory (output, memory);
   return output;
 }
 

@@ -11,21 +11,38 @@ gst_clv_encoder_start (GstBaseTransform *trans)
   return TRUE;
 }
 
+static void
+copy_shape (GstStructure *to, const GstStructure *from)
+{
+  static const gchar *const fields[] = { "width", "height", "framerate",
+    "pixel-aspect-ratio" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (fields); i++) {
+    if (gst_structure_has_field (from, fields[i]))
+      gst_structure_set_value (
+          to, fields[i], gst_structure_get_value (from, fields[i]));
+  }
+}
+
+/* Size and rate are the same on both sides. */
 static GstCaps *
 gst_clv_encoder_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
   GstClvEncoder *self = GST_CLV_ENCODER (trans);
-
-  if (direction == GST_PAD_SRC && !gst_caps_is_empty (caps))
-    return gst_clv_caps_filter (
-        gst_pad_get_pad_template_caps (trans->sinkpad), filter);
-
+  g_autoptr (GstCaps) kinds = direction == GST_PAD_SRC
+      ? gst_pad_get_pad_template_caps (trans->sinkpad)
+      : GST_CLV_ENCODER_GET_CLASS (self)->get_output (self);
   GstCaps *other = gst_caps_new_empty ();
-  for (guint i = 0; i < gst_caps_get_size (caps); i++)
-    other = gst_caps_merge_structure (other,
-        GST_CLV_ENCODER_GET_CLASS (self)->get_output (
-            self, gst_caps_get_structure (caps, i)));
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstCaps *shaped = gst_caps_copy (kinds);
+
+    for (guint k = 0; k < gst_caps_get_size (shaped); k++)
+      copy_shape (
+          gst_caps_get_structure (shaped, k), gst_caps_get_structure (caps, i));
+    gst_caps_append (other, shaped);
+  }
   return gst_clv_caps_filter (other, filter);
 }
 

@@ -22,8 +22,8 @@ typedef struct
 {
   GstBaseTransformClass parent_class;
 
-  /* What comes out for the input caps @in, which need not be fixed. */
-  GstStructure *(*get_output) (GstClvEncoder *encoder, const GstStructure *in);
+  /* What comes out, without size or rate. */
+  GstCaps *(*get_output) (GstClvEncoder *encoder);
   /* NULL without an error means that this frame gives nothing: a gap. */
   GstBuffer *(*encode) (
       GstClvEncoder *encoder, GstBuffer *buffer, GError **error);

@@ -133,13 +133,25 @@ process (GstClvFilter *self, GstBuffer *buffer, GstBuffer **output)
   return flow;
 }
 
+/* Upstream may still pad its frames, as we allowed before we passed them on. */
+static gboolean
+can_pass (GstBaseTransform *trans, GstBuffer *buffer)
+{
+  GstClvLayout layout;
+
+  return gst_base_transform_is_passthrough (trans) &&
+      gst_clv_layout_parse (
+          &layout, buffer, &GST_CLV_BASE (trans)->in_info, NULL) &&
+      layout.is_default;
+}
+
 static GstFlowReturn
 gst_clv_filter_generate_output (GstBaseTransform *trans, GstBuffer **output)
 {
   g_autoptr (GstBuffer) buffer = g_steal_pointer (&trans->queued_buf);
 
   *output = NULL;
-  if (buffer && !gst_base_transform_is_passthrough (trans))
+  if (buffer && !can_pass (trans, buffer))
     return process (GST_CLV_FILTER (trans), buffer, output);
 
   *output = g_steal_pointer (&buffer);

@@ -92,7 +92,7 @@ gst_clv_layout_parse (GstClvLayout *layout, GstBuffer *buffer,
 
   layout->frame = gst_clv_frame_from_info (info, NULL);
   layout->cropped = crop != NULL;
-  layout->is_default = size >= info->size;
+  layout->is_default = meta ? size == info->size : size >= info->size;
 
   for (gint p = 0; p < layout->frame.format->n_planes; p++) {
     gsize start = meta ? meta->offset[p] : info->offset[p];

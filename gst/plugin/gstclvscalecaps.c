@@ -108,6 +108,24 @@ prefer_same_format (const GstStructure *given, GstCaps *othercaps)
   return gst_caps_copy_nth (gst_caps_is_empty (same) ? all : same, 0);
 }
 
+/* Unsaid, the colorimetry of YUV follows from the height: a picture that went
+ * from HD to SD or back would be read with the wrong matrix. */
+static void
+keep_colorimetry (const GstCaps *in, GstCaps *out)
+{
+  GstVideoInfo from, to;
+
+  if (gst_structure_has_field (
+          gst_caps_get_structure (out, 0), "colorimetry") ||
+      !gst_video_info_from_caps (&from, in) ||
+      !gst_video_info_from_caps (&to, out) || from.finfo != to.finfo ||
+      gst_video_colorimetry_is_equal (&from.colorimetry, &to.colorimetry))
+    return;
+
+  g_autofree gchar *name = gst_video_colorimetry_to_string (&from.colorimetry);
+  gst_caps_set_simple (out, "colorimetry", G_TYPE_STRING, name, NULL);
+}
+
 GstCaps *
 gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
     GstPadDirection direction, gint width, gint height)
@@ -124,5 +142,8 @@ gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
     gst_clv_geometry_fixate_side (shape, width, height, other);
   else
     gst_clv_geometry_fixate (shape, other);
-  return gst_caps_fixate (result);
+  result = gst_caps_fixate (result);
+  if (direction == GST_PAD_SINK)
+    keep_colorimetry (caps, result);
+  return result;
 }

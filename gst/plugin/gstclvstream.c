@@ -98,14 +98,20 @@ gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
   g_array_set_clear_func (stream->uses, use_clear);
   stream->imports = g_ptr_array_new ();
   stream->holds = holds_new ();
-  stream->reaper = g_thread_pool_new (reap, stream, 1, TRUE, &queue->error);
   return stream;
+}
+
+static void
+finish_reaping (GstClvStream *stream)
+{
+  if (stream->reaper)
+    g_thread_pool_free (g_steal_pointer (&stream->reaper), FALSE, TRUE);
 }
 
 void
 gst_clv_stream_free (GstClvStream *stream)
 {
-  g_thread_pool_free (stream->reaper, FALSE, TRUE);
+  finish_reaping (stream);
   g_queue_clear_full (&stream->in_flight, pending_free);
   clv_importer_free (stream->importer);
   clv_queue_free (stream->queue);
@@ -159,6 +165,7 @@ gboolean
 gst_clv_stream_drain (GstClvStream *stream, GError **error)
 {
   retire_frames (stream, 0);
+  finish_reaping (stream);
   return clv_queue_check (stream->queue, error);
 }
 
@@ -232,6 +239,8 @@ record_frame (GstClvStream *stream, cl_event done)
       pending_new (done, clv_queue_take_timings (stream->queue)));
 
   if (stream->holds->len > 0) {
+    if (!stream->reaper)
+      stream->reaper = g_thread_pool_new (reap, stream, 1, TRUE, NULL);
     g_thread_pool_push (
         stream->reaper, pending_new (done, stream->holds), NULL);
     stream->holds = holds_new ();

@@ -36,7 +36,7 @@ void gst_clv_stream_free (GstClvStream *stream);
 void gst_clv_stream_begin (GstClvStream *stream);
 /* Flushes the frame's launches. If the queue has failed, waits for them. */
 gboolean gst_clv_stream_submit (GstClvStream *stream, GError **error);
-/* Waits for all frames, to learn whether they failed. */
+/* Waits for all frames and lets go of what they hold. Tells if any failed. */
 gboolean gst_clv_stream_drain (GstClvStream *stream, GError **error);
 
 /* New memory whose failures the element reports, or NULL. */

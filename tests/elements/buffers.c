@@ -436,6 +436,59 @@ GST_START_TEST (test_bad_buffers)
         GST_FLOW_ERROR);
     harness_assert_message (h, GST_MESSAGE_ERROR, "Fix the element");
     ck_assert_int_eq (gst_harness_buffers_received (h), 0);
+    gst_buffer_unref (harness_process (h, picture));
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_goes_on_after_refused_caps)
+{
+  g_autoptr (Picture) picture = picture_new ("NV12", 96, 64);
+  g_autofree char *expected = digest_expected ("clbilateral", picture, 1);
+  g_autoptr (GstHarness) h = harness_new ("clbilateral");
+
+  gst_buffer_unref (harness_process (h, picture));
+  gst_harness_set_src_caps_str (h,
+      "video/x-raw,format=NV12,width=32,height=32,framerate=25/"
+      "1,interlace-mode=fields,views=2");
+  harness_assert_message (h, GST_MESSAGE_ERROR, "deinterlace");
+  gst_harness_set_src_caps (h, harness_caps (picture));
+
+  g_autofree char *got = digest_run (h, picture, 1, NULL, NULL);
+  g_assert_cmpstr (got, ==, expected);
+}
+GST_END_TEST;
+
+/* Spare rows at the bottom would put a raw file out of step. */
+GST_START_TEST (test_output_has_the_size_in_the_caps)
+{
+  g_autoptr (GstHarness) h = harness_new (__i__ ? "clfast" : "clresize");
+  g_autoptr (Picture) tall = camera_picture ("GRAY8", 96, 70, 4);
+  g_autoptr (GstBuffer) output = harness_process (h, tall);
+
+  gst_check_buffer_data (output, tall->data, 96UL * 70);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_drain_gives_buffers_back)
+{
+  g_autoptr (Picture) picture = camera_picture ("NV12", 96, 64, 4);
+  g_autoptr (Camera) camera = camera_new (picture, CAMERA_ONE_FD, 1);
+  g_autoptr (GstHarness) h = harness_new (ANALYSERS);
+  GstBufferPoolAcquireParams at_once = {
+    .flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT
+  };
+
+  for (int i = 0; i < 30; i++) {
+    g_autoptr (GstQuery) drain = gst_query_new_drain ();
+    g_autoptr (GstBuffer) returned = NULL;
+
+    gst_buffer_unref (
+        harness_process_buffer (h, picture, camera_capture (camera, picture)));
+    gst_pad_peer_query (h->srcpad, drain);
+    ck_assert_int_eq (
+        gst_buffer_pool_acquire_buffer (camera, &returned, &at_once),
+        GST_FLOW_OK);
   }
 }
 GST_END_TEST;
@@ -491,6 +544,9 @@ buffers_suite (void)
   tcase_add_test (tcase, test_history_ends_at_changes);
   tcase_add_loop_test (tcase, test_analysers_warn_of_interlacing, 0, 2);
   tcase_add_loop_test (tcase, test_bad_buffers, 0, N_CHAINS);
+  tcase_add_test (tcase, test_goes_on_after_refused_caps);
+  tcase_add_loop_test (tcase, test_output_has_the_size_in_the_caps, 0, 2);
+  tcase_add_test (tcase, test_drain_gives_buffers_back);
   tcase_add_test (tcase, test_gaps_and_early_eos);
   return suite;
 }

@@ -130,6 +130,30 @@ GST_START_TEST (test_components)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_size_is_asked_of_upstream)
+{
+  g_autoptr (GstHarness) h =
+      harness_new ("clresize ! cltvl1flow ! clflowenc output=x");
+  g_autoptr (Picture) picture = picture_new ("I420", 128, 96);
+
+  gst_harness_set_sink_caps_str (h, "video/x-raw,width=64,height=48");
+  harness_push (h, picture);
+  g_autoptr (GstBuffer) output = harness_process (h, picture);
+  ck_assert_int_eq (gst_buffer_get_size (output), 64L * 48);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_warns_without_flow)
+{
+  g_autoptr (GstHarness) h = harness_new ("clflowenc");
+
+  gst_harness_set_src_caps_str (h, CAPS);
+  for (int i = 0; i < 4; i++)
+    ck_assert_int_eq (gst_harness_push (h, gst_buffer_new ()), GST_FLOW_OK);
+  harness_assert_message (h, GST_MESSAGE_WARNING, "cltvl1flow");
+}
+GST_END_TEST;
+
 static Suite *
 encoders_suite (void)
 {
@@ -140,6 +164,8 @@ encoders_suite (void)
   tcase_add_test (tcase, test_json_lines);
   tcase_add_test (tcase, test_flo);
   tcase_add_loop_test (tcase, test_components, 0, 2);
+  tcase_add_test (tcase, test_size_is_asked_of_upstream);
+  tcase_add_test (tcase, test_warns_without_flow);
   return suite;
 }
 

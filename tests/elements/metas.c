@@ -134,6 +134,15 @@ GST_START_TEST (test_resize_meta_leads_to_the_source)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_packets_hold_no_results)
+{
+  g_autoptr (GstBuffer) packet = run_pair (ANALYSERS " ! jpegenc quality=30");
+
+  ck_assert (!gst_clv_buffer_get_flow_meta (packet));
+  ck_assert (!gst_clv_buffer_get_tracks_meta (packet));
+}
+GST_END_TEST;
+
 GST_START_TEST (test_accessors)
 {
   g_autoptr (GstBuffer) buffer =
@@ -209,6 +218,7 @@ metas_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_metas_follow_scaling, 0, 3);
   tcase_add_test (tcase, test_resize_meta_leads_to_the_source);
+  tcase_add_test (tcase, test_packets_hold_no_results);
   tcase_add_test (tcase, test_accessors);
   tcase_add_test (tcase, test_reading_outlives_the_pipeline);
   return suite;

@@ -381,6 +381,19 @@ GST_START_TEST (test_navigation)
 }
 GST_END_TEST
 
+GST_START_TEST (test_keeps_unsaid_colorimetry)
+{
+  g_autoptr (GstHarness) h = harness_new ("clresize width=64");
+  g_autoptr (Picture) hd = picture_new ("I420", 1280, 720);
+  GstVideoInfo info;
+
+  gst_buffer_unref (harness_process (h, hd));
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (h->sinkpad);
+  ck_assert (gst_video_info_from_caps (&info, caps));
+  ck_assert_int_eq (info.colorimetry.matrix, GST_VIDEO_COLOR_MATRIX_BT709);
+}
+GST_END_TEST;
+
 static Suite *
 resize_suite (void)
 {
@@ -403,6 +416,7 @@ resize_suite (void)
   tcase_add_test (tcase, test_metas);
   tcase_add_test (tcase, test_keypoints);
   tcase_add_test (tcase, test_navigation);
+  tcase_add_test (tcase, test_keeps_unsaid_colorimetry);
   return suite;
 }
 
