@@ -57,7 +57,7 @@ END
 
   # PoCL links each kernel, for which it gets this machine's cross linker.
   COMPILER_PATH=/usr/aarch64-linux-gnu/bin \
-    LIBRARY_PATH=$(dirname "$(aarch64-linux-gnu-gcc -print-libgcc-file-name)"):$libs \
+    LIBRARY_PATH=$(dirname "$(aarch64-linux-gnu-gcc -print-libgcc-file-name)"):/usr/aarch64-linux-gnu/lib \
     OCL_ICD_VENDORS=$root/etc/OpenCL/vendors POCL_CACHE_DIR=$cache/arm64-kernels \
     GST_PLUGIN_SYSTEM_PATH=$libs/gstreamer-1.0 GST_REGISTRY_FORK=no CLV_TEST_QUICK=1 \
     run_tests "$folder" --timeout-multiplier 10 --suite algorithms --suite elements

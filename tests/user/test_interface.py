@@ -89,10 +89,15 @@ class Interface(unittest.TestCase):
             self.assertEqual(set(rows), names, name)
 
             for key in names:
-                match = re.search(r'Default: (?:\d+, )?"?([^"\s]+)', printed[key])
-                if match and not match[1].startswith("<"):
-                    documented = rows[key].split("`")[1]
-                    self.assertTrue(same_value(documented, match[1]), f"{name} {key}")
+                match = re.search(r'Default: (?:(\d+), )?"?([^"\s]+)', printed[key])
+                if not match or match[2].startswith("<"):
+                    continue
+                documented = rows[key].split("`")[1]
+                if match[1]:
+                    # By number, since a value may have two names.
+                    self.assertRegex(printed[key], rf"\({match[1]}\): {documented} ")
+                else:
+                    self.assertTrue(same_value(documented, match[2]), f"{name} {key}")
 
     def test_links_in_the_manual(self):
         for page in [TOP / "README.md", *(TOP / "docs").glob("*.md")]:

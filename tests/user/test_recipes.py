@@ -75,6 +75,12 @@ class Recipes(ClipTest):
         self.assert_flow_images("flow/a")
         self.assertEqual(len(list(self.folder.glob("flow/it*/*.jpg"))), 2 * (FRAMES - 1))
 
+        # To GNU parallel, a colon is this machine.
+        shutil.rmtree(self.folder / "flow")
+        (self.folder / "hosts").write_text(":\n")
+        self.follow("docs/recipes.md", "--sshloginfile")
+        self.assert_flow_images("flow/a")
+
     def test_network_input(self):
         self.follow("docs/recipes.md", "frames.rgb")
         frames = np.fromfile(self.folder / "frames.rgb", np.uint8).reshape(-1, 640, 640, 3)
