@@ -73,7 +73,7 @@ use_plugin() {
 run_tests() {
   local status=0 log=$1/meson-logs/testlog.json
 
-  meson test -C "$1" --print-errorlogs "${@:2}" || status=$?
+  PYTHONUNBUFFERED=1 meson test -C "$1" --print-errorlogs "${@:2}" || status=$?
   [ ! -f "$log" ] ||
     echo "$(grep -c '"result": "OK"' "$log") passed, $(grep -vc '"result": "OK"' "$log") failed"
   return $status

@@ -3,27 +3,30 @@
 . "$(dirname "$0")/common.sh"
 . "$(dirname "$0")/roots.sh"
 
-# test_in_root SUITE 'VARIABLE=VALUE...' 'MESON TEST ARGUMENTS' DRIVER...
+# test_in_root SUITE 'SET-UP COMMANDS' 'MESON TEST ARGUMENTS' DRIVER...
 test_in_root() {
   make_root "$cache/$1" "$1" "${build_packages[@]}" "${test_packages[@]}" "${@:4}"
   in_root "$cache/$1" "$top" "
     . /src/tests/scripts/common.sh
     build /build -Dwerror=true -Dtests=enabled
-    export $2 PYTHONDONTWRITEBYTECODE=1
+    $2
     run_tests /build --timeout-multiplier 4 $3"
 }
 
 debian11() {
-  test_in_root bullseye GST_CLV_DEVICE=cpu '' pocl-opencl-icd
+  test_in_root bullseye 'if grep -qw avx2 /proc/cpuinfo; then
+      gcc -shared -fPIC /src/tests/ports/host-cpu.c -o /build/host-cpu.so
+      export LD_PRELOAD=/build/host-cpu.so
+    fi' '' pocl-opencl-icd
 }
 
 debian13() {
-  test_in_root trixie OCL_ICD_VENDORS=pocl.icd '' pocl-opencl-icd mesa-opencl-icd
+  test_in_root trixie 'export OCL_ICD_VENDORS=pocl.icd' '' pocl-opencl-icd mesa-opencl-icd
 }
 
 # The elements run the kernels that Panfrost would; the algorithms run all.
 rusticl() {
-  test_in_root trixie 'OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe GST_CLV_VARIANT=mali' \
+  test_in_root trixie 'export OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe GST_CLV_VARIANT=mali' \
     '--suite algorithms --suite elements' pocl-opencl-icd mesa-opencl-icd
 }
 
