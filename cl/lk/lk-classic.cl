@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Plain pyramidal Lucas-Kanade: a search forward on each level, and back. */
 
+/* Four from compare(), four from prepare(), and those of survey(). */
+#ifdef VARIANT_GPU
+#define N_SUMS 28
+#else
 #define N_SUMS 8
+#endif
 
 enum
 {
@@ -66,6 +71,110 @@ compare (Scratch scratch, Share share, Level level, Window window, bool within,
   }
 }
 
+#ifdef VARIANT_GPU
+
+/* A large GPU waits for the track with the most rounds, so there a round serves
+ * many steps. The sums of d gx and d gy are linear in the pixels: between whole
+ * positions of the window they are the interpolation of the sums at those. A
+ * round surveys the nearest 3 by 3, and the leader steps until it leaves them.
+ */
+
+#if MAX_WINDOW > MAX_GROUP
+#error "A work-item surveys one strip."
+#endif
+
+/* The first of the whole positions around @window. */
+INLINE int2
+survey_corner (Window window)
+{
+  /* Oclgrind miscomputes the negation of a comparison of vectors. */
+  return window.corner -
+      (int2) (window.fraction.x < 0.5f, window.fraction.y < 0.5f);
+}
+
+INLINE float3
+load_three (Level level, int x, int y, bool within)
+{
+  __global const uchar *p = level_row (level, y, within) + x;
+
+  return (float3) (load_run (p), load_run (p + 1), load_run (p + 2));
+}
+
+/* Adds up d gx and d gy for each of the nine positions, row by row. */
+INLINE void
+survey (Scratch scratch, Share share, Level level, Window window, bool within,
+    Run *sums)
+{
+  int2 corner = survey_corner (window);
+  int strip = share.first_strip, x = corner.x + strip;
+  float3 rows[3];
+
+  if (strip >= window.size)
+    return;
+
+  rows[1] = load_three (level, x, corner.y + share.top, within);
+  rows[2] = load_three (level, x, corner.y + share.top + 1, within);
+  for (int y = share.top; y < share.bottom; y++) {
+    Cell cell = load_cell (scratch, window.size, strip, y);
+
+    rows[0] = rows[1];
+    rows[1] = rows[2];
+    rows[2] = load_three (level, x, corner.y + y + 2, within);
+#pragma unroll
+    for (int i = 0; i < 9; i++) {
+      float3 row = rows[i / 3];
+      float d = (i % 3 == 0 ? row.x : i % 3 == 1 ? row.y : row.z) - cell.value;
+
+      sums[2 * i] += d * cell.gx;
+      sums[2 * i + 1] += d * cell.gy;
+    }
+  }
+}
+
+/* Adds up what take_steps() needs. */
+INLINE void
+measure_steps (Scratch scratch, Share share, SHARED const Search *s,
+    bool within, Run *sums)
+{
+  survey (scratch, share, s->to, s->window, within, sums + 8);
+}
+
+INLINE void
+take_steps (SHARED Search *s, float3 g, SHARED const float4 *totals)
+{
+  SHARED const float2 *surveyed = (SHARED const float2 *) (totals + 2);
+  int2 corner = survey_corner (s->window);
+  int2 at = s->window.corner - corner;
+
+  do {
+    SHARED const float2 *b = surveyed + 3 * at.y + at.x;
+    float2 f = s->window.fraction;
+
+    take_step (s,
+        newton_step (
+            g, mix (mix (b[0], b[1], f.x), mix (b[3], b[4], f.x), f.y)));
+    at = s->window.corner - corner;
+  } while (s->steps_left > 0 && s->match.status == TRACK_TRACKED &&
+      (uint) (at.x | at.y) < 2);
+}
+
+#else
+
+INLINE void
+measure_steps (Scratch scratch, Share share, SHARED const Search *s,
+    bool within, Run *sums)
+{
+  compare (scratch, share, s->to, s->window, within, false, sums);
+}
+
+INLINE void
+take_steps (SHARED Search *s, float3 g, SHARED const float4 *totals)
+{
+  take_step (s, newton_step (g, totals[0].xy));
+}
+
+#endif
+
 INLINE void
 measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
     SHARED State *state, Run *sums)
@@ -81,9 +190,9 @@ measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
   if (s->steps_left == 0)
     compare (scratch, share, s->to, s->window, false, true, sums);
   else if (rows_within (s->to, s->window))
-    compare (scratch, share, s->to, s->window, true, false, sums);
+    measure_steps (scratch, share, s, true, sums);
   else
-    compare (scratch, share, s->to, s->window, false, false, sums);
+    measure_steps (scratch, share, s, false, sums);
 }
 
 INLINE void
@@ -139,7 +248,7 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
   if (over) {
     s->match.error = totals[0].z / area;
   } else if (s->match.status == TRACK_TRACKED) {
-    take_step (s, newton_step (state->g, totals[0].xy));
+    take_steps (s, state->g, totals);
     /* The error takes one more round, and only one search needs it. */
     over = s->steps_left == 0 && (job->leg == LEG_BACK || job->level > 0);
   }
