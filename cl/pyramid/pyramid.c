@@ -6,6 +6,10 @@
 #include "level.cl.h"
 #include "pyramid.cl.h"
 
+/* The gpu variant's work-groups: their items, and the side of their squares. */
+#define GROUP_SIZE 256
+#define TILE 32
+
 void
 clv_pyramid_builder_clear (ClvPyramidBuilder *builder)
 {
@@ -36,21 +40,33 @@ clv_pyramid_size (int width, int height)
       CLV_PYRAMID_MARGIN;
 }
 
+/* No plane for a level that is not in use. */
+static ClvPlane
+optional_level (const ClvPyramid *pyramid, int index)
+{
+  return index < pyramid->levels ? clv_pyramid_level (pyramid, index)
+                                 : (ClvPlane){ 0 };
+}
+
 void
 clv_pyramid_build (ClvPyramidBuilder *builder, ClvPyramid *pyramid,
     const ClvPlane *picture, int levels)
 {
   ClvQueue *queue = builder->queue;
   gboolean cpu = queue->variant == CLV_VARIANT_CPU;
+  gboolean tiled = queue->variant == CLV_VARIANT_GPU;
   /* Rows of the smaller level that one work-item makes. */
   int band = cpu ? 16 : 1;
 
   if (!builder->program) {
     builder->program =
         clv_program_new (queue, CLV_SOURCES (level_cl, pyramid_cl),
-            "-DBAND=%d -DMAX_WIDTH=%d", band, CLV_MAX_SIDE);
-    builder->halve = clv_program_kernel (
-        builder->program, "halve", cpu ? 1 : 32, cpu ? 1 : 4);
+            "-DBAND=%d -DMAX_WIDTH=%d -DGROUP_SIZE=%d -DTILE=%d", band,
+            CLV_MAX_SIDE, GROUP_SIZE, TILE);
+    builder->halve = tiled
+        ? clv_program_kernel (builder->program, "halve", GROUP_SIZE, 1)
+        : clv_program_kernel (
+              builder->program, "halve", cpu ? 1 : 32, cpu ? 1 : 4);
   }
 
   pyramid->width = picture->width;
@@ -60,14 +76,24 @@ clv_pyramid_build (ClvPyramidBuilder *builder, ClvPyramid *pyramid,
       clv_pyramid_size (picture->width, picture->height));
 
   /* The first launch also makes level 0, so it runs even for one level. */
-  for (int i = 1; i < MAX (levels, 2); i++) {
+  for (int i = 1; i < MAX (levels, 2); i += tiled ? 3 : 1) {
     ClvPlane below = clv_pyramid_level (pyramid, i - 1);
     ClvPlane level = clv_pyramid_level (pyramid, i);
     ClvPlane copy = i == 1 ? below : (ClvPlane){ 0 };
+    const ClvPlane *source = i == 1 ? picture : &below;
 
-    clv_launch (builder->halve, cpu ? 1 : clv_div_up (level.width, 4),
-        clv_div_up (level.height, band), CLV_IN (i == 1 ? picture : &below),
-        CLV_OUT (&copy), CLV_OUT (&level), CLV_INT (below.width),
-        CLV_INT (below.height));
+    if (tiled) {
+      ClvPlane second = optional_level (pyramid, i + 1);
+      ClvPlane third = optional_level (pyramid, i + 2);
+
+      clv_launch_groups (builder->halve, clv_div_up (level.width, TILE),
+          clv_div_up (level.height, TILE), CLV_IN (source), CLV_OUT (&copy),
+          CLV_OUT (&level), CLV_INT (below.width), CLV_INT (below.height),
+          CLV_OUT (&second), CLV_OUT (&third));
+    } else {
+      clv_launch (builder->halve, cpu ? 1 : clv_div_up (level.width, 4),
+          clv_div_up (level.height, band), CLV_IN (source), CLV_OUT (&copy),
+          CLV_OUT (&level), CLV_INT (below.width), CLV_INT (below.height));
+    }
   }
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The kernel `halve` makes one pyramid level, @dst, from @src, which is @width
  * by @height. That is either a level, and then @copy is NULL, or the picture,
- * which has no margins and becomes level 0 in @copy.
+ * which has no margins and becomes level 0 in @copy. The gpu variant also
+ * makes the next two levels.
  *
  * It is made in runs of RUN pixels. A Pairs holds two
  * neighbouring pixels in each lane, or one sum, which needs exactly 16 bits. */
@@ -212,6 +213,13 @@ store_quad (__global uchar *row, int x, int width, uint quad)
   }
 }
 
+/* Of the pixel @i from the centre. */
+INLINE uint
+tap_weight (int i)
+{
+  return i == 0 ? 6 : i % 2 ? 4 : 1;
+}
+
 /* Makes the run over the pixels from (@x, @y), and gives two rows of those. */
 INLINE Pairs
 make_run (IN_PLANE (src), int x, int y, int width, int height, bool direct,
@@ -228,9 +236,8 @@ make_run (IN_PLANE (src), int x, int y, int width, int height, bool direct,
         ROW (const uchar, src, reflect_near (row, height)), x, width, direct);
     Pairs centre =
         bitselect (words.xy >> 16, words.yz << 16, (Pairs) 0xffff0000);
-    uint weight = i == 0 ? 6 : i % 2 ? 4 : 1;
 
-    sum += weight * filter_across (words.xy, centre, words.yz);
+    sum += tap_weight (i) * filter_across (words.xy, centre, words.yz);
     if (i == 0)
       *even = centre;
     if (i == 1)
@@ -239,15 +246,13 @@ make_run (IN_PLANE (src), int x, int y, int width, int height, bool direct,
   return round_sum (sum);
 }
 
-/* One run. The branch is outside all five rows, so that their loads overlap. */
-__kernel void
-halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
+/* Returns the run over the pixels from (@x, @y), and writes it if it is @owned.
+ * The branch is outside all five rows, so that their loads overlap. */
+INLINE uint
+halve_run (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int x, int y,
+    int width, int height, bool owned)
 {
-  int x = 2 * RUN * get_global_id (0), y = 2 * get_global_id (1);
   Pairs run, even = 0, odd = 0;
-
-  if (x >= width || y >= height)
-    return;
 
   if ((src_offset | src_stride) % 8 == 0 &&
       (!copy || (x > 0 && x + 2 * RUN + 2 <= width)))
@@ -255,9 +260,12 @@ halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
   else
     run = make_run (PLANE (src), x, y, width, height, false, &even, &odd);
 
-  store_quad (ROW (uchar, dst, y / 2), x / 2, (width + 1) / 2, pack_run (run));
-  if (!copy)
-    return;
+  uint quad = pack_run (run);
+
+  if (owned)
+    store_quad (ROW (uchar, dst, y / 2), x / 2, (width + 1) / 2, quad);
+  if (!owned || !copy)
+    return quad;
 
   for (int i = 0; i < 4; i++) {
     Pairs pixels = i < 2 ? even : odd;
@@ -266,6 +274,134 @@ halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
       store_quad (ROW (uchar, copy, y + i / 2), x + i % 2 * 4, width,
           i % 2 ? pixels.y : pixels.x);
   }
+  return quad;
 }
 
+#ifdef VARIANT_MALI
+
+__kernel void
+halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height)
+{
+  int x = 2 * RUN * get_global_id (0), y = 2 * get_global_id (1);
+
+  if (x < width && y < height)
+    halve_run (
+        PLANE (src), PLANE (copy), PLANE (dst), x, y, width, height, true);
+}
+
+#else
+
+/* A launch costs a large GPU more than a small level does, so there one makes
+ * three levels. A work-group owns a square of TILE pixels in the first, and
+ * keeps it in local memory with the rim that the other two need. */
+
+#define ITEM ((int) get_local_id (0))
+/* Room for a rim of 6 pixels before the square and 3 after it, in whole runs.
+ */
+#define BEFORE 8
+#define PITCH (BEFORE + TILE + RUN)
+
+/* The work-group's part of a level of @size. It owns a square of @side, and
+ * also has some pixels @before and @after that. */
+typedef struct
+{
+  __local uchar *pixels;
+  int2 size;
+  int side, before, after;
+} Tile;
+
+INLINE int2
+tile_corner (Tile tile)
+{
+  return tile.side * (int2) (get_group_id (0), get_group_id (1));
+}
+
+/* Takes the level's coordinates. */
+INLINE __local uchar *
+tile_pixel (Tile tile, int x, int y)
+{
+  int2 at = (int2) (x, y) - tile_corner (tile) + BEFORE;
+
+  return tile.pixels + at.y * PITCH + at.x;
+}
+
+INLINE bool
+on_level (Tile tile, int2 at)
+{
+  return at.x >= 0 && at.y >= 0 && at.x < tile.size.x && at.y < tile.size.y;
+}
+
+/* The pixel @at in the level above @tile. */
+INLINE uint
+halve_pixel (Tile tile, int2 at)
+{
+  uint sum = 128;
+
+#pragma unroll
+  for (int i = 0; i < 25; i++) {
+    int dx = i % 5 - 2, dy = i / 5 - 2;
+
+    sum += tap_weight (dx) * tap_weight (dy) *
+        *tile_pixel (tile, reflect_near (2 * at.x + dx, tile.size.x),
+            reflect_near (2 * at.y + dy, tile.size.y));
+  }
+  return sum >> 8;
+}
+
+INLINE void
+halve_tile (Tile from, Tile to)
+{
+  int span = to.before + to.side + to.after;
+
+  for (int i = ITEM; i < span * span; i += GROUP_SIZE) {
+    int2 at = tile_corner (to) - to.before + (int2) (i % span, i / span);
+
+    if (on_level (to, at))
+      *tile_pixel (to, at.x, at.y) = halve_pixel (from, at);
+  }
+}
+
+/* Writes the tile's square, if there is a @dst. */
+INLINE void
+store_tile (Tile tile, OUT_PLANE (dst))
+{
+  int runs = tile.side / RUN;
+  int2 at = tile_corner (tile) + (int2) (ITEM % runs * RUN, ITEM / runs);
+
+  if (dst && ITEM < runs * tile.side && on_level (tile, at))
+    store_quad (ROW (uchar, dst, at.y), at.x, tile.size.x,
+        *(__local uint *) tile_pixel (tile, at.x, at.y));
+}
+
+/* @second and @third are the levels above @dst, or NULL. */
+__kernel void
+halve (IN_PLANE (src), OUT_PLANE (copy), OUT_PLANE (dst), int width, int height,
+    OUT_PLANE (second), OUT_PLANE (third))
+{
+  __local uint words[3][PITCH * PITCH / RUN];
+  int2 size = (int2) (width, height);
+  Tile large = { (__local uchar *) words[0], (size + 1) >> 1, TILE, 6, 3 };
+  Tile middle = { (__local uchar *) words[1], (size + 3) >> 2, TILE / 2, 2, 1 };
+  Tile small = { (__local uchar *) words[2], (size + 7) >> 3, TILE / 4, 0, 0 };
+  int runs = PITCH / RUN, rows = large.before + TILE + large.after;
+
+  for (int i = ITEM; i < runs * rows; i += GROUP_SIZE) {
+    int2 place = (int2) (i % runs * RUN - BEFORE, i / runs - large.before);
+    int2 at = tile_corner (large) + place;
+
+    if (on_level (large, at))
+      *(__local uint *) tile_pixel (large, at.x, at.y) =
+          halve_run (PLANE (src), PLANE (copy), PLANE (dst), 2 * at.x, 2 * at.y,
+              width, height, (uint) place.x < TILE && (uint) place.y < TILE);
+  }
+  barrier (CLK_LOCAL_MEM_FENCE);
+  halve_tile (large, middle);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  halve_tile (middle, small);
+  barrier (CLK_LOCAL_MEM_FENCE);
+  store_tile (middle, PLANE (second));
+  store_tile (small, PLANE (third));
+}
+
+#endif
 #endif
