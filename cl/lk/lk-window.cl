@@ -234,11 +234,13 @@ rows_within (Level level, Window window)
       window.corner.y + window.size + 2 <= level.size.y;
 }
 
-/* A CPU does not foresee a walk down a picture, and would wait for each row. */
+/* A CPU does not foresee a walk down a picture, and would wait for each row.
+ * Older Clangs take no OpenCL pointer for the built-in. */
 INLINE void
 prefetch_window (Level level, Window window)
 {
-#if defined(VARIANT_CPU) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(VARIANT_CPU) && __clang_major__ >= 15 && \
+    (defined(__x86_64__) || defined(__aarch64__))
   int2 corner = window.corner;
   int bottom = MIN (corner.y + window.size + 2, level.size.y);
 

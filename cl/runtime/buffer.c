@@ -51,7 +51,8 @@ has_failed (const ClvBuffer *buffer)
 static ClvBuffer *
 take_spare (ClvDevice *device, gsize size)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->spares_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&device->spares_lock);
   GList *oldest = NULL;
   gboolean settled = FALSE;
   guint count = 0;
@@ -187,7 +188,8 @@ gboolean
 clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
     GPtrArray *waits, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&buffer->lock);
 
   if (buffer->broken) {
     g_propagate_error (error, g_error_copy (buffer->broken));
@@ -218,7 +220,8 @@ clv_buffer_release (
 gboolean
 clv_buffer_is_busy (ClvBuffer *buffer, gboolean write)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&buffer->lock);
 
   return buffer->n_maps > 0 && (write || buffer->mapped_for_writing);
 }
@@ -246,7 +249,8 @@ map (ClvBuffer *buffer, gboolean write, GError **error)
   if (!wait_for_device (buffer, write, error))
     return NULL;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&buffer->lock);
 
   if (buffer->n_maps == 0) {
     cl_map_flags flags = CL_MAP_READ;
@@ -293,7 +297,8 @@ clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error)
 void
 clv_buffer_unmap (ClvBuffer *buffer)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&buffer->lock);
   cl_command_queue transfers = buffer->device->transfers;
   cl_event done;
 

@@ -64,7 +64,7 @@ list_devices (GArray *candidates, GError **error)
 {
   /* Drivers initialise on first use, some of them without a lock. */
   static GMutex lock;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   g_autoptr (GError) broken = NULL;
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint count = 0;

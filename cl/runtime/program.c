@@ -121,7 +121,8 @@ clv_device_get_program (ClvDevice *device, const char *const *sources,
       g_strjoin ("\n", device->identity, options, source, NULL);
   g_autofree char *key =
       g_compute_checksum_for_string (G_CHECKSUM_SHA256, inputs, -1);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->programs_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&device->programs_lock);
   cl_program program = g_hash_table_lookup (device->programs, key);
 
   if (program)

@@ -117,7 +117,8 @@ map_result (GstMemory *memory, GError **error)
 GBytes *
 gst_clv_meta_read (GstClvMeta *meta, GstClvPlaceFunc place, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&meta->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&meta->lock);
 
   if (!meta->mapped)
     meta->mapped = map_result (meta->result.memory, error);

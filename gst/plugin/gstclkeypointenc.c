@@ -58,7 +58,7 @@ put_float (gchar *out, gfloat value)
   if (!(fabsf (value) < 1e14F))
     return put (out, "null");
 
-  guint64 units = (gint64) (fabs ((gdouble) value) * 10000 + 0.5);
+  guint64 units = (gint64) (fabs ((gdouble) value) * 20000 + 1) / 2;
   guint fraction = units % 10000;
 
   if (value < 0 && units > 0)

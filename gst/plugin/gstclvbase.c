@@ -42,7 +42,7 @@ set_context (GstClvBase *self, GstClvContext *context)
 static gboolean
 gst_clv_base_start (GstBaseTransform *trans)
 {
-  g_autoptr (GRecMutexLocker) locker =
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
       g_rec_mutex_locker_new (GST_PAD_GET_STREAM_LOCK (trans->sinkpad));
   GstClvBase *self = GST_CLV_BASE (trans);
   GstClvBaseClass *klass = GST_CLV_BASE_GET_CLASS (self);
@@ -59,7 +59,7 @@ gst_clv_base_start (GstBaseTransform *trans)
       gst_clv_find_context (element, selector, &error);
   if (context)
     self->stream = gst_clv_stream_new (element, klass->debug, context, &error);
-  if (!self->stream) {
+  if (!context || !self->stream) {
     post_error (self, error);
     return FALSE;
   }
@@ -74,7 +74,7 @@ gst_clv_base_start (GstBaseTransform *trans)
 static gboolean
 gst_clv_base_stop (GstBaseTransform *trans)
 {
-  g_autoptr (GRecMutexLocker) locker =
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
       g_rec_mutex_locker_new (GST_PAD_GET_STREAM_LOCK (trans->sinkpad));
   GstClvBase *self = GST_CLV_BASE (trans);
 

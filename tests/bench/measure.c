@@ -96,9 +96,10 @@ static void
 count_one_run (Bench *bench)
 {
   ClvQueue *queue = bench->queue;
-  g_autoptr (GArray) earlier = clv_queue_take_timings (queue);
+  GArray *earlier = clv_queue_take_timings (queue);
   guint64 launches = queue->launches, traffic = queue->traffic;
 
+  g_clear_pointer (&earlier, g_array_unref);
   run_ours (bench);
   bench->launches = (double) (queue->launches - launches);
   bench->traffic = (double) (queue->traffic - traffic);

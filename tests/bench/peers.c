@@ -58,7 +58,8 @@ peers_create (PeerKind kind, const char *symbol, gconstpointer job)
   if (kind == PEER_OPENCV_OPENCL && opencv_launches () == before) {
     g_printerr (
         "Leaving out OpenCV's OpenCL path for %s: it ran no kernel\n", symbol);
-    g_clear_pointer (&peer, peer->free);
+    peer->free (peer);
+    return NULL;
   }
   return peer;
 }

@@ -227,8 +227,7 @@ GST_START_TEST (test_refuses_tiles)
   static const char *const layouts[] = {
     "video/x-raw,format=NV12,arm-afbc=1",
     "video/x-raw,format=NV12_64Z32",
-    "video/"
-    "x-raw(memory:DMABuf),format=DMA_DRM,drm-format=NV12:0x0800000000000001",
+    "video/x-raw(memory:DMABuf),format=DMA_DRM,drm-format=NV12:0x0801",
   };
   g_autoptr (GstHarness) h = harness_new ("clfast");
   g_autofree char *caps =

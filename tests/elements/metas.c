@@ -168,7 +168,7 @@ GST_START_TEST (test_accessors)
   ck_assert (gst_clv_flow_meta_get_field (flow, &width, &height, NULL));
   ck_assert (width == 128 && height == 96);
   ck_assert (gst_clv_flow_meta_sample (flow, 60.3F, 40.7F, &dx, &dy, NULL));
-  g_assert_cmpfloat (hypot (dx - 2, dy - 1), <, 0.2);
+  g_assert_cmpfloat (hypotf (dx - 2, dy - 1), <, 0.2);
   ck_assert (gst_clv_flow_meta_sample (flow, NAN, 1e30F, &dx, &dy, NULL));
   ck_assert (dx == 0 && dy == 0);
 

@@ -25,10 +25,9 @@ open_gate_later (gpointer gate, gpointer unused)
 void
 layer_pause (gboolean paused)
 {
-  g_autoptr (GPtrArray) opened = NULL;
   LOCKED;
 
-  opened = held;
+  g_clear_pointer (&held, g_ptr_array_unref);
   held = paused ? g_ptr_array_new_with_free_func (open_gate) : NULL;
 }
 

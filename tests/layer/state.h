@@ -31,7 +31,7 @@ typedef struct
 } Object;
 
 /* Holds the lock that guards all Objects until the end of the scope. */
-#define LOCKED g_autoptr (GMutexLocker) locker = lock_objects ()
+#define LOCKED G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = lock_objects ()
 GMutexLocker *lock_objects (void);
 /* NULL if @handle is not alive. */
 Object *find_unlocked (gconstpointer handle);

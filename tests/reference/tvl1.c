@@ -93,9 +93,9 @@ resize (const Image *in, const ClvTvl1Level *size, double factor)
   Image *out = image_new (size->width, size->height);
 
   FOR_EACH_PIXEL (out)
-  out->values[i] = factor *
-      linear (in, (x + 0.5) * in->width / out->width - 0.5,
-          (y + 0.5) * in->height / out->height - 0.5);
+    out->values[i] = factor *
+        linear (in, (x + 0.5) * in->width / out->width - 0.5,
+            (y + 0.5) * in->height / out->height - 0.5);
   return out;
 }
 
@@ -106,8 +106,8 @@ filter (const Image *in, int axis, double before, double here, double after)
   Image *out = image_new (in->width, in->height);
 
   FOR_EACH_PIXEL (out)
-  out->values[i] = before * at (in, x - !axis, y - axis) +
-      here * in->values[i] + after * at (in, x + !axis, y + axis);
+    out->values[i] = before * at (in, x - !axis, y - axis) +
+        here * in->values[i] + after * at (in, x + !axis, y + axis);
   return out;
 }
 
@@ -118,7 +118,7 @@ build_pyramid (const ClvTvl1Plan *plan, const Picture *picture)
   Image *image = image_new (picture->frame.width, picture->frame.height);
 
   FOR_EACH_PIXEL (image)
-  image->values[i] = picture_get (picture, 0, x, y);
+    image->values[i] = picture_get (picture, 0, x, y);
   g_ptr_array_add (pyramid, image);
 
   for (int l = 1; l < plan->n_levels; l++) {
@@ -203,8 +203,7 @@ warp (const ClvTvl1Plan *plan, Level *level, Exposure line)
   g_autofree Image *dx = filter (differenced, 0, -0.5, 0, 0.5);
   g_autofree Image *dy = filter (differenced, 1, -0.5, 0, 0.5);
 
-  FOR_EACH_PIXEL (current)
-  {
+  FOR_EACH_PIXEL (current) {
     double u = level->u[0]->values[i], v = level->u[1]->values[i];
     double to_x = x + u, to_y = y + v, gx, gy, edge = 1;
     double before = level->previous->values[i],
@@ -239,8 +238,7 @@ update_flow (const ClvTvl1Plan *plan, Level *level)
   double limit = plan->lambda * plan->theta, sum = 0;
   int width = level->r0->width;
 
-  FOR_EACH_PIXEL (level->r0)
-  {
+  FOR_EACH_PIXEL (level->r0) {
     double g[] = { level->g[0]->values[i], level->g[1]->values[i] };
     double squared = g[0] * g[0] + g[1] * g[1];
     double r = level->r0->values[i] + g[0] * level->u[0]->values[i] +
@@ -267,8 +265,7 @@ update_duals (const ClvTvl1Plan *plan, Level *level, int k)
   double *px = level->p[k][0]->values, *py = level->p[k][1]->values;
   double rate = plan->tau / plan->theta;
 
-  FOR_EACH_PIXEL (u)
-  {
+  FOR_EACH_PIXEL (u) {
     double dx = at (u, x + 1, y) - u->values[i],
            dy = at (u, x, y + 1) - u->values[i];
     double damping =
@@ -284,8 +281,7 @@ median (const Image *in, int side)
 {
   Image *out = image_new (in->width, in->height);
 
-  FOR_EACH_PIXEL (out)
-  {
+  FOR_EACH_PIXEL (out) {
     double sorted[25] = { 0 };
 
     for (int n = 0; n < side * side; n++) {
@@ -414,7 +410,7 @@ reference_tvl1 (const ClvTvl1Plan *plan, const Picture *previous,
   resize_flow (level.u, output, &plan->levels[0]);
   for (int k = 0; k < 2; k++) {
     FOR_EACH_PIXEL (level.u[k])
-    field[2 * i + k] = (float) level.u[k]->values[i];
+      field[2 * i + k] = (float) level.u[k]->values[i];
     g_free (level.u[k]);
   }
   if (iterations)

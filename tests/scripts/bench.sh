@@ -4,7 +4,7 @@
 
 case " $* " in
   *' --no-peers '* | *' --help '*) build_benchmarks --no-peers ;;
-  *) build_benchmarks ;;
+  *) build_benchmarks --peers ;;
 esac
 [[ " $* " == *' --footage'* || " $* " == *' --help '* ]] ||
   CLV_FOOTAGE=${CLV_FOOTAGE:-$(fetch_clip opencv-doc vtest.avi)}

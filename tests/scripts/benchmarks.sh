@@ -5,13 +5,13 @@
 
 programs=$top/build-bench/tests/bench
 
-# build_benchmarks [--no-peers]
+# build_benchmarks --peers|--no-peers
 build_benchmarks() {
   local options=(-Dbench=enabled -Dtests=disabled -Dintrospection=disabled)
 
   need "${build_packages[@]}" "${media_packages[@]}" gstreamer1.0-libav
   need_device
-  if [ "${1:-}" != --no-peers ]; then
+  if [ "$1" = --peers ]; then
     need g++ libopencv-contrib-dev
     # A build from before OpenCV was there has to look for it again.
     [ -f "$programs/peer-opencv.so" ] || rm -rf "$top/build-bench"

@@ -42,7 +42,8 @@ lay_out (const char *name, int width, int height, gboolean random)
     plane->stride = clv_round_up (row_size (plane), unit);
     if (random) {
       plane->offset += unit * test_random_int (0, 7);
-      plane->stride += test_random_int (0, 2) ? unit * test_random_int (0, 5) : 0;
+      plane->stride +=
+          test_random_int (0, 2) ? unit * test_random_int (0, 5) : 0;
     }
     picture->size = plane->offset + (gsize) plane->stride * plane->height;
     if (random)

@@ -18,6 +18,8 @@ class Bindings(ClipTest):
         )
         pipeline.get_by_name("source").props.location = str(self.folder / "in.mp4")
         pipeline.set_state(Gst.State.PLAYING)
+        started = pipeline.get_state(Gst.CLOCK_TIME_NONE)[0]
+        self.assertEqual(started, Gst.StateChangeReturn.SUCCESS)
         sink = pipeline.get_by_name("sink")
         buffers = [sink.emit("pull-sample").get_buffer() for _ in range(2)]
         pipeline.set_state(Gst.State.NULL)
@@ -60,7 +62,9 @@ class Bindings(ClipTest):
 
     def test_buffer_without_results(self):
         self.assertEqual(GstClv.buffer_get_tracks(Gst.Buffer.new()), [])
-        self.assertEqual(GstClv.buffer_get_keypoints_bytes(Gst.Buffer.new()).get_size(), 0)
+        self.assertEqual(
+            GstClv.buffer_get_keypoints_bytes(Gst.Buffer.new()).get_size(), 0
+        )
 
     def test_snippets_in_the_manual(self):
         for page in ["README.md", "docs/api.md"]:

@@ -12,7 +12,9 @@ PROGRAMS = BUILD / "docs" / "examples"
 
 class Examples(ClipTest):
     def test_tracks(self):
-        output = self.run_program(PROGRAMS / "tracks", "filesrc location=in.mp4 ! decodebin")
+        output = self.run_program(
+            PROGRAMS / "tracks", "filesrc location=in.mp4 ! decodebin"
+        )
         self.assertEqual(output.count(f"moved by ({DX}.0, {DY}.0)"), FRAMES - 1, output)
 
     def test_own_kernel(self):

@@ -19,7 +19,7 @@ STAND_INS = {
 class Recipes(ClipTest):
     def follow(self, page, containing):
         blocks = code_blocks(page, "sh")
-        (script,) = [block for block in blocks if containing in block]
+        (script,) = (block for block in blocks if containing in block)
         for pattern, stand_in in STAND_INS.items():
             script = re.sub(pattern, stand_in, script)
         return self.shell(script)
@@ -40,7 +40,9 @@ class Recipes(ClipTest):
     def test_readme(self):
         self.follow("README.md", "tee name=t")
         lines = (self.folder / "tracks.jsonl").read_text().splitlines()
-        self.assertEqual([json.loads(line)["frame"] for line in lines], [*range(FRAMES)])
+        self.assertEqual(
+            [json.loads(line)["frame"] for line in lines], [*range(FRAMES)]
+        )
         self.assertEqual(len(list(self.folder.glob("*.flo"))), FRAMES - 1)
         flow = self.read_flo("00003.flo")
         self.assertEqual(flow.shape, (480, 640, 2))
@@ -57,7 +59,9 @@ class Recipes(ClipTest):
         for axis, motion in [("x", DX), ("y", DY)]:
             images = sorted((self.folder / folder).glob(f"flow_{axis}_*.jpg"))
             self.assertEqual(len(images), FRAMES - 1)
-            grey = np.median(self.decode(images[0].relative_to(self.folder), "format=GRAY8"))
+            grey = np.median(
+                self.decode(images[0].relative_to(self.folder), "format=GRAY8")
+            )
             self.assertAlmostEqual(grey, 127.5 + 127.5 * motion / 20, delta=1.5)
 
     def test_dataset(self):
@@ -66,14 +70,16 @@ class Recipes(ClipTest):
         self.assert_flow_images("one")
 
         (self.folder / "videos").mkdir()
-        for name in ["a", "it's 100% \"b\" ! c"]:
+        for name in ["a", 'it\'s 100% "b" ! c']:
             shutil.copy(self.folder / "in.mp4", self.folder / "videos" / f"{name}.mp4")
         blocks = code_blocks("docs/recipes.md", "sh")
-        (script,) = [block for block in blocks if "GST_CLV_DEVICE" in block]
+        (script,) = (block for block in blocks if "GST_CLV_DEVICE" in block)
         # There may be only one device here.
         self.shell(script.replace("-j 2", "-j 1"))
         self.assert_flow_images("flow/a")
-        self.assertEqual(len(list(self.folder.glob("flow/it*/*.jpg"))), 2 * (FRAMES - 1))
+        self.assertEqual(
+            len(list(self.folder.glob("flow/it*/*.jpg"))), 2 * (FRAMES - 1)
+        )
 
         # To GNU parallel, a colon is this machine.
         shutil.rmtree(self.folder / "flow")
@@ -83,14 +89,20 @@ class Recipes(ClipTest):
 
     def test_network_input(self):
         self.follow("docs/recipes.md", "frames.rgb")
-        frames = np.fromfile(self.folder / "frames.rgb", np.uint8).reshape(-1, 640, 640, 3)
+        frames = np.fromfile(self.folder / "frames.rgb", np.uint8).reshape(
+            -1, 640, 640, 3
+        )
         self.assertEqual(len(frames), FRAMES)
-        self.assertTrue((frames[:, :80] == 114).all() and (frames[:, 560:] == 114).all())
+        self.assertTrue(
+            (frames[:, :80] == 114).all() and (frames[:, 560:] == 114).all()
+        )
         self.assertGreater(frames[:, 80:560].std(), 20)
 
     def test_recording(self):
         self.follow("docs/recipes.md", "recording.avi")
-        self.assertEqual(self.decode("recording.avi", "format=GRAY8").size, FRAMES * 320 * 240)
+        self.assertEqual(
+            self.decode("recording.avi", "format=GRAY8").size, FRAMES * 320 * 240
+        )
         self.assertEqual(self.read_flo("00000.flo").shape, (360, 480, 2))
 
     def test_pages_of_the_elements(self):
