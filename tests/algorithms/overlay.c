@@ -186,9 +186,10 @@ set_crowd (Desk *desk, int width, int height, int count)
   for (int i = 0; i < count; i++) {
     keypoints[i].x = test_random_double (-3, width + 3);
     keypoints[i].y = test_random_double (-3, height + 3);
-    tracks[i] = moved (i, 1, test_random_double (-3, width + 3),
-        test_random_double (-3, height + 3), test_random_double (-9, 9),
-        test_random_double (-9, 9));
+    double x = test_random_double (-3, width + 3);
+    double y = test_random_double (-3, height + 3);
+    double dx = test_random_double (-9, 9), dy = test_random_double (-9, 9);
+    tracks[i] = moved (i, 1, x, y, dx, dy);
   }
   set_keypoints (desk, keypoints, count);
   set_tracks (desk, tracks, count);
