@@ -194,6 +194,12 @@ walk_next (Walk *walk, __global const uint *corners)
   return walk->word * WORD_BITS + bit;
 }
 
+/* Visits the corners of a new @walk. The first test changes no result: PoCL 6's
+ * compiler aborts if such a loop starts right after a barrier. */
+#define FOR_EACH_PIXEL(pixel, walk, corners) \
+  if (walk.n_left > 0) \
+    while ((pixel = walk_next (&walk, corners)) >= 0)
+
 /* Sets @cut to the bin in which @share runs out and how many of that bin fit,
  * and leaves it if all corners fit. */
 INLINE void
@@ -233,7 +239,7 @@ fast_reserve (__global const uchar *scores, __global const uint *corners,
     cut = (int2) (N_BINS, 0);
   barrier (CLK_LOCAL_MEM_FENCE);
 
-  while ((pixel = walk_next (&walk, corners)) >= 0)
+  FOR_EACH_PIXEL (pixel, walk, corners)
     count_one (&histogram[bin_of (scores[pixel])]);
   barrier (CLK_LOCAL_MEM_FENCE);
 
@@ -241,13 +247,13 @@ fast_reserve (__global const uchar *scores, __global const uint *corners,
   barrier (CLK_LOCAL_MEM_FENCE);
 
   walk = walk_own_cell (layout);
-  while ((pixel = walk_next (&walk, corners)) >= 0)
+  FOR_EACH_PIXEL (pixel, walk, corners)
     own_ties.x += bin_of (scores[pixel]) == cut.x;
 
   int tie = group_scan (&space, own_ties, &all_ties).x;
 
   walk = walk_own_cell (layout);
-  while ((pixel = walk_next (&walk, corners)) >= 0) {
+  FOR_EACH_PIXEL (pixel, walk, corners) {
     int bin = bin_of (scores[pixel]), band = walk.word / BAND_WORDS;
 
     if (bin < cut.x || (bin == cut.x && tie++ < cut.y)) {
