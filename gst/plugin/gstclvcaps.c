@@ -37,7 +37,7 @@ allows_name (const GValue *allowed, const gchar *name)
 
   g_value_init (&value, G_TYPE_STRING);
   g_value_set_static_string (&value, name);
-  return !allowed || gst_value_can_intersect (allowed, &value);
+  return !allowed || gst_value_intersect (NULL, allowed, &value);
 }
 
 /* Restates the formats of @structure as drm-formats, or the other way round.
