@@ -124,12 +124,16 @@ paint_samples (__global uchar *row, int x, int width, int step, int offset,
     return;
   }
 
-  float samples[8] = { 0 };
+  /* Lanes past the end repeat the last sample. Filling an array in a loop would
+   * be plainer, but gives zeros with PoCL 3.1 on aarch64. */
+  int8 at =
+      MIN ((int8) (0, 1, 2, 3, 4, 5, 6, 7), (int8) (width - x - 1)) * step +
+      offset;
+  uchar8 old = (uchar8) (p[at.s0], p[at.s1], p[at.s2], p[at.s3], p[at.s4],
+      p[at.s5], p[at.s6], p[at.s7]);
+  float samples[8];
 
-  for (int i = 0; i < width - x; i++)
-    samples[i] = p[i * step + offset];
-  store_float8_private (
-      samples, blend (load_float8_private (samples), paint, weights));
+  store_float8_private (samples, blend (convert_float8 (old), paint, weights));
   for (int i = 0; i < width - x; i++)
     p[i * step + offset] = (int) samples[i];
 }
