@@ -44,7 +44,8 @@ def current_interface():
         for spec in own_properties(name):
             kind = GObject.type_name(spec.value_type)
             names.add(f"property {name} {spec.name} {kind}")
-            nicks = re.findall(r"^ +\((\d+)\): (\S+)", descriptions[spec.name], re.M)
+            text = descriptions[spec.name]
+            nicks = re.findall(r"^ +\((-?\d+)\): (\S+)", text, re.M)
             names.update(f"value {name} {spec.name} {n} {nick}" for n, nick in nicks)
         element = Gst.ElementFactory.make(name)
         for signal in GObject.signal_list_ids(element.__gtype__):
@@ -89,7 +90,7 @@ class Interface(unittest.TestCase):
             self.assertEqual(set(rows), names, name)
 
             for key in names:
-                match = re.search(r'Default: (?:(\d+), )?"?([^"\s]+)', printed[key])
+                match = re.search(r'Default: (?:(-?\d+), )?"?([^"\s]+)', printed[key])
                 if not match or match[2].startswith("<"):
                     continue
                 documented = rows[key].split("`")[1]
