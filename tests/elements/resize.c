@@ -165,7 +165,7 @@ GST_START_TEST (test_negotiates_as_videoscale)
     "width=720,height=576,pixel-aspect-ratio=64/45" };
   static const char *const outputs[] = { "width=100,height=100", "width=500",
     "height=101", "width=500,pixel-aspect-ratio=1/1",
-    "height=101,pixel-aspect-ratio=2/1", "pixel-aspect-ratio=1/1",
+    "height=101,pixel-aspect-ratio=1/1", "pixel-aspect-ratio=1/1",
     "width=[1,200],height=[1,200]", "width=[1,200],pixel-aspect-ratio=1/1",
     "width=[1,200],height=[190,200],pixel-aspect-ratio=1/1",
     "width=[900,1000],height=[1,200],pixel-aspect-ratio=1/1",
@@ -190,6 +190,19 @@ GST_START_TEST (test_negotiates_as_videoscale)
           fields[f], a, b);
     }
   }
+}
+GST_END_TEST
+
+/* No comparison here: the videoscale of GStreamer 1.26 multiplies the width by
+ * the pixels' ratio, which distorts the picture. */
+GST_START_TEST (test_width_follows_wide_pixels)
+{
+  g_autoptr (GstCaps) caps = negotiate (
+      "clresize", "width=320,height=240", "height=101,pixel-aspect-ratio=2/1");
+  int width = 0;
+
+  gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &width);
+  ck_assert_int_eq (width, 67);
 }
 GST_END_TEST
 
@@ -409,6 +422,7 @@ resize_suite (void)
   tcase_add_test (tcase, test_converts_only_if_it_must);
   tcase_add_test (tcase, test_refuses_other_conversions);
   tcase_add_test (tcase, test_negotiates_as_videoscale);
+  tcase_add_test (tcase, test_width_follows_wide_pixels);
   tcase_add_test (tcase, test_passthrough);
   tcase_add_test (tcase, test_interlaced);
   tcase_add_test (tcase, test_interlaced_slivers);
