@@ -171,7 +171,7 @@ GST_START_TEST (test_negotiates_as_videoscale)
     "width=[900,1000],height=[1,200],pixel-aspect-ratio=1/1",
     "width=[1,200],pixel-aspect-ratio=[1/2,1/1]",
     "width=[1,200],height=[400,500],pixel-aspect-ratio=[1/2,1/1]",
-    "width={160,640},height=100,pixel-aspect-ratio={1/1,4/3}" };
+    "width={160,640},height=100,pixel-aspect-ratio=1/1" };
   static const char *const fields[] = { "width", "height",
     "pixel-aspect-ratio" };
 
@@ -193,16 +193,28 @@ GST_START_TEST (test_negotiates_as_videoscale)
 }
 GST_END_TEST
 
-/* No comparison here: the videoscale of GStreamer 1.26 multiplies the width by
- * the pixels' ratio, which distorts the picture. */
+/* No comparison here: given a height, the videoscale of GStreamer 1.26 chooses
+ * widths that distort the picture if the pixels may be other than square. */
 GST_START_TEST (test_width_follows_wide_pixels)
 {
-  g_autoptr (GstCaps) caps = negotiate (
-      "clresize", "width=320,height=240", "height=101,pixel-aspect-ratio=2/1");
-  int width = 0;
+  static const struct
+  {
+    const char *in, *allowed;
+    int width;
+  } cases[] = {
+    { "width=320,height=240", "height=101,pixel-aspect-ratio=2/1", 67 },
+    { "width=720,height=576,pixel-aspect-ratio=64/45",
+        "width={160,640},height=100,pixel-aspect-ratio={1/1,4/3}", 160 },
+  };
 
-  gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &width);
-  ck_assert_int_eq (width, 67);
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstCaps) caps =
+        negotiate ("clresize", cases[i].in, cases[i].allowed);
+    int width = 0;
+
+    gst_structure_get_int (gst_caps_get_structure (caps, 0), "width", &width);
+    ck_assert_int_eq (width, cases[i].width);
+  }
 }
 GST_END_TEST
 
