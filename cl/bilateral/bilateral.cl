@@ -20,14 +20,12 @@ window_extent (Window window, int distance)
 }
 
 /* reflect101() without a branch or a division: the distance to the nearest
- * multiple of @period.x, whose reciprocal is @period.y. */
+ * multiple of @period.x, whose reciprocal is @period.y. Rounding by adding and
+ * subtracting a large number would not do: Mesa cancels the two. */
 INLINE int
 fold (float i, float2 period)
 {
-  const float rounder = 0x1.8p23f;
-  float turns = (i * period.y + rounder) - rounder;
-
-  return (int) fabs (i - turns * period.x);
+  return (int) fabs (i - rint (i * period.y) * period.x);
 }
 
 /* power() is 2^((x - LOG_ONE) / LOG_UNIT), times a constant. */
