@@ -56,7 +56,7 @@ gst_clv_base_start (GstBaseTransform *trans)
   g_object_get (self, "device", &selector, NULL);
 
   g_autoptr (GstClvContext) context =
-      gst_clv_find_context (element, selector, &error);
+      gst_clv_find_context (element, selector, self->context, &error);
   if (context)
     self->stream = gst_clv_stream_new (element, klass->debug, context, &error);
   if (!context || !self->stream) {
@@ -85,9 +85,19 @@ gst_clv_base_stop (GstBaseTransform *trans)
   g_clear_pointer (&self->stream, gst_clv_stream_free);
   g_clear_pointer (&self->input_path, g_free);
   clv_buffer_drop_spares (self->context->device);
-  set_context (self, NULL);
   gst_clv_rearm_errors (GST_ELEMENT (self));
   return TRUE;
+}
+
+/* The context stays until NULL. A new one for each stream would be slow, and
+ * each would live on in its have-context message until the bus is read. */
+static GstStateChangeReturn
+gst_clv_base_change_state (GstElement *element, GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL)
+    set_context (GST_CLV_BASE (element), NULL);
+  return GST_ELEMENT_CLASS (gst_clv_base_parent_class)
+      ->change_state (element, transition);
 }
 
 static void
@@ -389,6 +399,7 @@ gst_clv_base_class_init (GstClvBaseClass *klass)
   object_class->set_property = gst_clv_base_set_property;
   object_class->get_property = gst_clv_base_get_property;
   object_class->finalize = gst_clv_base_finalize;
+  GST_ELEMENT_CLASS (klass)->change_state = gst_clv_base_change_state;
   trans_class->start = gst_clv_base_start;
   trans_class->stop = gst_clv_base_stop;
   trans_class->set_caps = gst_clv_base_set_caps;

@@ -10,11 +10,8 @@ typedef struct
 } Search;
 
 static gboolean
-consider (Search *search, GstContext *offer)
+consider (Search *search, GstClvContext *context)
 {
-  g_autoptr (GstClvContext) context =
-      offer ? gst_clv_context_from_gst_context (offer) : NULL;
-
   if (!context)
     return FALSE;
 
@@ -22,8 +19,17 @@ consider (Search *search, GstContext *offer)
   if (search->selector ? !clv_device_matches (context->device, search->selector)
                        : context->on_request)
     return FALSE;
-  search->found = g_steal_pointer (&context);
+  search->found = gst_object_ref (context);
   return TRUE;
+}
+
+static gboolean
+consider_packed (Search *search, GstContext *offer)
+{
+  g_autoptr (GstClvContext) context =
+      offer ? gst_clv_context_from_gst_context (offer) : NULL;
+
+  return consider (search, context);
 }
 
 static gboolean
@@ -32,7 +38,7 @@ consider_own (Search *search, GstElement *element)
   g_autoptr (GstContext) offer =
       gst_element_get_context (element, GST_CLV_CONTEXT_TYPE);
 
-  return consider (search, offer);
+  return consider_packed (search, offer);
 }
 
 static gboolean
@@ -44,7 +50,7 @@ consider_peer (Search *search, GstElement *element, const gchar *pad_name)
 
   if (gst_pad_peer_query (pad, query))
     gst_query_parse_context (query, &offer);
-  return consider (search, offer);
+  return consider_packed (search, offer);
 }
 
 /* Not persistent, so that the device is let go on the way to NULL. */
@@ -59,13 +65,13 @@ pack (GstClvContext *context)
 }
 
 GstClvContext *
-gst_clv_find_context (
-    GstElement *element, const gchar *selector, GError **error)
+gst_clv_find_context (GstElement *element, const gchar *selector,
+    GstClvContext *earlier, GError **error)
 {
   Search search = { selector && *selector ? selector : NULL };
 
-  /* 1. One that was set on us. 2. A neighbour's. */
-  if (consider_own (&search, element) ||
+  /* 1. One that was set on us, or that we had. 2. A neighbour's. */
+  if (consider_own (&search, element) || consider (&search, earlier) ||
       consider_peer (&search, element, "src") ||
       consider_peer (&search, element, "sink"))
     return search.found;

@@ -20,8 +20,6 @@ get_context (GstElement *element)
 static void
 assert_all_use (GstElement *pipeline, GstClvContext *expected)
 {
-  g_autoptr (GstClvContext) first = expected ? gst_object_ref (expected) : NULL;
-
   for (GList *link = GST_BIN_CHILDREN (pipeline); link; link = link->next) {
     g_autofree char *name = NULL;
 
@@ -29,13 +27,10 @@ assert_all_use (GstElement *pipeline, GstClvContext *expected)
       continue;
 
     g_autoptr (GstClvContext) context = get_context (link->data);
-    if (!first)
-      first = gst_object_ref (context);
     g_object_get (link->data, "device-name", &name, NULL);
-    ck_assert (context == first);
+    ck_assert (context == expected);
     g_assert_cmpstr (name, ==, gst_clv_context_get_device_name (context));
   }
-  ck_assert (first);
 }
 
 static GstElement *
@@ -43,7 +38,7 @@ parse_two_streams (void)
 {
   return gst_parse_launch (
       "appsrc ! " ALL_FIVE " ! fakesink "
-      "appsrc ! clbilateral ! queue ! cloverlay ! fakesink",
+      "appsrc ! clbilateral name=clsmooth ! queue ! cloverlay ! fakesink",
       NULL);
 }
 
@@ -52,7 +47,15 @@ GST_START_TEST (test_one_context_for_a_pipeline)
   g_autoptr (GstElement) pipeline = parse_two_streams ();
 
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
-  assert_all_use (pipeline, NULL);
+  g_autoptr (GstElement) one =
+      gst_bin_get_by_name (GST_BIN (pipeline), "clsmooth");
+  g_autoptr (GstClvContext) context = get_context (one);
+  assert_all_use (pipeline, context);
+
+  /* It lasts from one stream to the next. */
+  gst_element_set_state (pipeline, GST_STATE_READY);
+  gst_element_set_state (pipeline, GST_STATE_PAUSED);
+  assert_all_use (pipeline, context);
   gst_element_set_state (pipeline, GST_STATE_NULL);
 }
 GST_END_TEST;
