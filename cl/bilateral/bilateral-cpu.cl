@@ -76,26 +76,23 @@ unpack_row (float *out, IN_PLANE (src), IN_PLANE (src2), int y, int from,
   }
 }
 
-INLINE Pixel
-tile_pixel (const float *place)
+INLINE void
+tile_pixel (Pixel pixel, const float *place)
 {
-  Pixel pixel;
-
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    pixel.channel[c] = load_float8_private (place + c * CHANNEL_PITCH);
-  return pixel;
+    pixel[c] = load_float8_private (place + c * CHANNEL_PITCH);
 }
 
 /* Eight pixels, a byte a channel. */
 INLINE int8
-pack_words (Pixel pixel)
+pack_words (const Pixel pixel)
 {
   int8 words = 0;
 
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    words |= convert_int8 (pixel.channel[c]) << 8 * c;
+    words |= convert_int8 (pixel[c]) << 8 * c;
   return words;
 }
 
@@ -106,20 +103,27 @@ filter_row (int8 *out, const float *row, int count, const Tap *taps, int n_taps,
 {
   for (int x = 0; x < count; x += 8 * VECTORS) {
     Mean means[VECTORS];
+    Pixel pixel;
 
 #pragma unroll
-    for (int v = 0; v < VECTORS; v++)
-      mean_start (&means[v], tile_pixel (row + x + 8 * v), power (LOG_ONE));
+    for (int v = 0; v < VECTORS; v++) {
+      tile_pixel (pixel, row + x + 8 * v);
+      mean_start (&means[v], pixel, power (LOG_ONE));
+    }
     for (int t = 0; t < n_taps; t++) {
       const float *place = row + x + taps[t].offset;
 
 #pragma unroll
-      for (int v = 0; v < VECTORS; v++)
-        mean_add (&means[v], tile_pixel (place + 8 * v), taps[t].near);
+      for (int v = 0; v < VECTORS; v++) {
+        tile_pixel (pixel, place + 8 * v);
+        mean_add (&means[v], pixel, taps[t].near);
+      }
     }
 #pragma unroll
-    for (int v = 0; v < VECTORS; v++)
-      out[x / 8 + v] = pack_words (mean_finish (&means[v], window));
+    for (int v = 0; v < VECTORS; v++) {
+      mean_finish (pixel, &means[v], window);
+      out[x / 8 + v] = pack_words (pixel);
+    }
   }
 }
 

@@ -4,19 +4,18 @@
  * whole strip, and neighbouring work-items read neighbouring samples. Those
  * come from a tile in local memory, except on a Mali. */
 
-INLINE Pixel
-load_pixel (IN_PLANE (src), IN_PLANE (src2), int column, int y, float scale)
+INLINE void
+load_pixel (Pixel pixel, IN_PLANE (src), IN_PLANE (src2), int column, int y,
+    float scale)
 {
   __global const uchar *first =
       src + (uint) (src_offset + column + y * src_stride);
   __global const uchar *second =
       src2 + (uint) (src2_offset + column + y * src2_stride);
-  Pixel pixel;
 
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    pixel.channel[c] = (CHANNELS == 2 && c == 1 ? *second : first[c]) * scale;
-  return pixel;
+    pixel[c] = (CHANNELS == 2 && c == 1 ? *second : first[c]) * scale;
 }
 
 #ifdef VARIANT_GPU
@@ -40,39 +39,38 @@ fill_tile (__local float *tile, IN_PLANE (src), IN_PLANE (src2), int step,
     int column = fold (left + i, across) * step;
 
     for (int j = get_local_id (1); j < rows; j += GROUP_Y) {
-      Pixel pixel = load_pixel (PLANE (src), PLANE (src2), column,
-          fold (top + j, down), sample_scale (window));
+      Pixel pixel;
 
+      load_pixel (pixel, PLANE (src), PLANE (src2), column,
+          fold (top + j, down), sample_scale (window));
 #pragma unroll
       for (int c = 0; c < CHANNELS; c++)
-        tile[c * AREA + j * PITCH + i] = pixel.channel[c];
+        tile[c * AREA + j * PITCH + i] = pixel[c];
     }
   }
   barrier (CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE Pixel
-tile_pixel (__local const float *place)
+INLINE void
+tile_pixel (Pixel pixel, __local const float *place)
 {
-  Pixel pixel;
-
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    pixel.channel[c] = place[c * AREA];
-  return pixel;
+    pixel[c] = place[c * AREA];
 }
 
 /* COLUMN (dx) is @dx from the strip, and LOAD() reads @dy below its top. */
 #define COLUMN(dx) \
   (((int) get_local_id (1) * STRIP + window.radius) * PITCH + \
       (int) get_local_id (0) + window.radius + (dx))
-#define LOAD(column, dy) tile_pixel (tile + (column) + (dy) *PITCH)
+#define LOAD(pixel, column, dy) \
+  tile_pixel (pixel, tile + (column) + (dy) *PITCH)
 
 #else
 
 #define COLUMN(dx) (fold (x + (dx), across) * step)
-#define LOAD(column, dy) \
-  load_pixel (PLANE (src), PLANE (src2), column, \
+#define LOAD(pixel, column, dy) \
+  load_pixel (pixel, PLANE (src), PLANE (src2), column, \
       fold ((float) top + (dy), down), sample_scale (window))
 
 #endif
@@ -94,8 +92,12 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
     return;
 
 #pragma unroll
-  for (int i = 0; i < STRIP; i++)
-    mean_start (&means[i], LOAD (COLUMN (0), i), 0);
+  for (int i = 0; i < STRIP; i++) {
+    Pixel centre;
+
+    LOAD (centre, COLUMN (0), i);
+    mean_start (&means[i], centre, 0);
+  }
 
   for (int dx = -window.radius; dx <= window.radius; dx++) {
     int column = COLUMN (dx), extent = window_extent (window, dx);
@@ -103,13 +105,16 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
 
 #pragma unroll
     for (int i = 1; i < STRIP; i++)
-      taps[i] = LOAD (column, i - 1 - extent);
+      LOAD (taps[i], column, i - 1 - extent);
 
     for (int dy = -extent; dy <= extent; dy++) {
 #pragma unroll
-      for (int i = 1; i < STRIP; i++)
-        taps[i - 1] = taps[i];
-      taps[STRIP - 1] = LOAD (column, dy + STRIP - 1);
+      for (int i = 1; i < STRIP; i++) {
+#pragma unroll
+        for (int c = 0; c < CHANNELS; c++)
+          taps[i - 1][c] = taps[i][c];
+      }
+      LOAD (taps[STRIP - 1], column, dy + STRIP - 1);
 
 #pragma unroll
       for (int i = 0; i < STRIP; i++)
@@ -119,14 +124,15 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
 
 #pragma unroll
   for (int i = 0; i < STRIP; i++) {
-    Pixel result = mean_finish (&means[i], window);
+    Pixel result;
     int row = top + i;
 
+    mean_finish (result, &means[i], window);
     if (row >= height)
       break;
 #pragma unroll
     for (int c = 0; c < CHANNELS; c++)
-      CHANNEL_ROW (uchar, dst, c, row)[x * step] = (int) result.channel[c];
+      CHANNEL_ROW (uchar, dst, c, row)[x * step] = (int) result[c];
     if (CHANNELS == 3 && spare != 0)
       ROW (uchar, dst, row)
     [x * 4 + spare] = ROW (uchar, src, row)[x * 4 + spare];

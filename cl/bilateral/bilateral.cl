@@ -20,12 +20,14 @@ window_extent (Window window, int distance)
 }
 
 /* reflect101() without a branch or a division: the distance to the nearest
- * multiple of @period.x, whose reciprocal is @period.y. Rounding by adding and
- * subtracting a large number would not do: Mesa cancels the two. */
+ * multiple of @period.x, whose reciprocal is @period.y. */
 INLINE int
 fold (float i, float2 period)
 {
-  return (int) fabs (i - rint (i * period.y) * period.x);
+  const float rounder = 0x1.8p23f;
+  float turns = (i * period.y + rounder) - rounder;
+
+  return (int) fabs (i - turns * period.x);
 }
 
 /* power() is 2^((x - LOG_ONE) / LOG_UNIT), times a constant. */
@@ -80,11 +82,10 @@ power (Real x)
 
 #endif
 
-/* Samples times sample_scale(), which saves a multiplication in every tap. */
-typedef struct
-{
-  Real channel[CHANNELS];
-} Pixel;
+/* Samples times sample_scale(), which saves a multiplication in every tap.
+ * Not a struct to pass and assign: in unrolled loops, Mesa 25.0 drops stores
+ * that only a struct's copy reads. */
+typedef Real Pixel[CHANNELS];
 
 /* Sums differences from the centre, so that a flat picture stays exact. */
 typedef struct
@@ -108,23 +109,24 @@ nearness (Window window, float dx, float dy)
 }
 
 INLINE void
-mean_start (Mean *mean, Pixel centre, Real weight)
+mean_start (Mean *mean, const Pixel centre, Real weight)
 {
-  mean->centre = centre;
   mean->weight = weight;
 #pragma unroll
-  for (int c = 0; c < CHANNELS; c++)
-    mean->differences.channel[c] = 0;
+  for (int c = 0; c < CHANNELS; c++) {
+    mean->centre[c] = centre[c];
+    mean->differences[c] = 0;
+  }
 }
 
 INLINE void
-mean_add (Mean *mean, Pixel tap, float near)
+mean_add (Mean *mean, const Pixel tap, float near)
 {
   Real difference[CHANNELS];
 
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    difference[c] = mean->centre.channel[c] - tap.channel[c];
+    difference[c] = mean->centre[c] - tap[c];
 
   Real distance = CHANNELS == 1 ? difference[0] : magnitude (difference[0]);
 
@@ -137,22 +139,20 @@ mean_add (Mean *mean, Pixel tap, float near)
   mean->weight += weight;
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    mean->differences.channel[c] += weight * difference[c];
+    mean->differences[c] += weight * difference[c];
 }
 
 /* In 8-bit levels plus a half, ready to be truncated. */
-INLINE Pixel
-mean_finish (const Mean *mean, Window window)
+INLINE void
+mean_finish (Pixel result, const Mean *mean, Window window)
 {
   float unscale = 1 / sample_scale (window);
   Real share = divide (unscale, mean->weight);
-  Pixel result;
 
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    result.channel[c] = (mean->centre.channel[c] * unscale + 0.5f) -
-        mean->differences.channel[c] * share;
-  return result;
+    result[c] =
+        (mean->centre[c] * unscale + 0.5f) - mean->differences[c] * share;
 }
 
 /* Row @y of channel @c. U and V have a plane each, which may be one memory; R,
