@@ -193,19 +193,24 @@ gst_cl_lk_requests_set_homography (GstClLkRequests *self, GstClockTime pts,
       g_mutex_locker_new (&self->lock);
   Request request = { REQUEST_HOMOGRAPHY, pts };
   const gfloat *h = request.homography;
-  gdouble largest = 0, determinant = 0;
+  gdouble largest = 0, determinant = 0, magnitude = 0;
 
   /* Its scale is free, and this one keeps it within a float's range. */
   for (gint i = 0; i < 9; i++)
     largest = fmax (largest, fabs (matrix[i]));
   for (gint i = 0; i < 9; i++)
     request.homography[i] = (gfloat) (matrix[i] / largest);
-  for (gint i = 0; i < 3; i++)
-    determinant += h[i] *
+  for (gint i = 0; i < 3; i++) {
+    gdouble term = h[i] *
         ((gdouble) h[3 + (i + 1) % 3] * h[6 + (i + 2) % 3] -
             (gdouble) h[3 + (i + 2) % 3] * h[6 + (i + 1) % 3]);
 
-  if (!isnormal (determinant))
+    determinant += term;
+    magnitude += fabs (term);
+  }
+
+  /* With fused multiply-adds, terms that cancel leave a trace. */
+  if (!(fabs (determinant) > 1e-12 * magnitude))
     return refuse (
         error, "The homography is singular or not finite, so it is ignored.");
   return enqueue (self, &request, error);
