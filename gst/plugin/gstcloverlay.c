@@ -28,7 +28,7 @@ static const Settings defaults = {
   .params = { .mark_size = 1,
       .trail_length = 20,
       .flow = CLV_OVERLAY_FLOW_COLOR,
-      .flow_opacity = 0.75F },
+      .flow_opacity = 0.5F },
 };
 
 enum

@@ -21,7 +21,8 @@ say "Running on $video. The first start compiles the kernels, which can take a m
 gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvert \
   ! clresize width=960 ! clbilateral ! clfast threshold=10 ! cllktracker ! cltvl1flow \
   ! tee name=t \
-  t. ! queue ! cloverlay ! videoconvert ! progressreport name=progress update-freq=2 \
+  t. ! queue ! cloverlay keypoints=false flow-range=40 trail-length=12 ! videoconvert \
+  ! progressreport name=progress update-freq=2 \
   ! vp8enc deadline=1 cpu-used=8 target-bitrate=6000000 ! webmmux \
   ! filesink location=overlay.webm \
   t. ! queue ! clkeypointenc ! filesink location=tracks.jsonl \

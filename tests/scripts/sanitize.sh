@@ -12,9 +12,19 @@ export LSAN_OPTIONS=suppressions=$top/tests/sanitizers/leaks.supp:print_suppress
 # LLVM's signal stack is not one that ASan can unmap.
 export ASAN_OPTIONS=use_sigaltstack=0
 
+# build_with FOLDER SANITIZERS. GStreamer's scanner cannot load such a plugin,
+# so a test program makes the registry itself.
+build_with() {
+  build "$1" "${options[@]}" -Db_sanitize="$2"
+  rm -f "$1/tests/registry.bin"
+  GST_PLUGIN_PATH=$1/gst/plugin GST_REGISTRY=$1/tests/registry.bin GST_REGISTRY_FORK=no \
+    ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=report_bugs=0 \
+    "$1/tests/elements/element-geometry" >/dev/null
+}
+
 case ${1:-address} in
   address | quick)
-    build "$top/build-address" "${options[@]}" -Db_sanitize=address,undefined
+    build_with "$top/build-address" address,undefined
     if [ "${1:-}" = quick ]; then
       run_tests "$top/build-address" --suite quick
     else
@@ -23,7 +33,7 @@ case ${1:-address} in
     ;;
   thread)
     export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
-    build "$top/build-thread" "${options[@]}" -Db_sanitize=thread
+    build_with "$top/build-thread" thread
     run_tests "$top/build-thread" --suite elements "${@:2}"
     ;;
   *) die "usage: ./run sanitize [address|quick|thread]" ;;
