@@ -5,6 +5,10 @@
  * that follows a change of caps, with stock elements too. */
 #define SINK "fakesink async=false"
 
+/* videocrop refuses NV16, and videoscale fails on a tiny YUY2. */
+#define SAFE_FORMATS \
+  "videoconvert dither=none ! video/x-raw,format={GRAY8,NV12,I420,RGB,BGRA}"
+
 #define PICK(array) ((array)[test_random_int (0, G_N_ELEMENTS (array) - 1)])
 
 static const char *
@@ -48,7 +52,8 @@ append_stock (GString *line, gboolean few_formats)
     case 4:
       /* Large enough to crop, and even: videoscale reads its rows' padding. */
       g_string_append_printf (line,
-          "videoscale add-borders=false ! video/x-raw,width=%d,height=%d%s",
+          SAFE_FORMATS
+          " ! videoscale add-borders=false ! video/x-raw,width=%d,height=%d%s",
           2 * test_random_int (8, 40), 2 * test_random_int (8, 40),
           id % 2 ? " ! videocrop left=2 top=4 right=4" : "");
       break;

@@ -16,7 +16,13 @@ export ASAN_OPTIONS=use_sigaltstack=0
 # so a test program makes the registry itself.
 build_with() {
   build "$1" "${options[@]}" -Db_sanitize="$2"
-  rm -f "$1/tests/registry.bin"
+  rm -rf "$1/tests/registry.bin" "$1/stock"
+
+  # Just the plugins that the tests use: with all, GLib outgrows its first table
+  # of quarks, which it then leaks on purpose.
+  mkdir "$1/stock"
+  ln -s "$(pkg-config --variable=pluginsdir gstreamer-1.0)"/libgst{coreelements,app,jpeg,video*}.so "$1/stock"
+  export GST_PLUGIN_SYSTEM_PATH=$1/stock
   GST_PLUGIN_PATH=$1/gst/plugin GST_REGISTRY=$1/tests/registry.bin GST_REGISTRY_FORK=no \
     ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=report_bugs=0 \
     "$1/tests/elements/element-geometry" >/dev/null
