@@ -20,6 +20,13 @@ plugin_env = {
 }
 plugin_targets = [plugin_lib]
 
+if get_option('b_sanitize') == 'thread'
+  glib_sync = shared_library('glib-sync', 'sanitizers/glib-sync.c',
+    override_options: ['b_sanitize=none'])
+  plugin_env += {'LD_PRELOAD': glib_sync.full_path()}
+  plugin_targets += glib_sync
+endif
+
 # Loaders have had layers since they have had OpenCL 3.0.
 have_layer = opencl_dep.version().version_compare('>= 3.0') and cc.has_header('CL/cl_layer.h')
 if have_layer

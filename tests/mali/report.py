@@ -9,8 +9,8 @@ from pathlib import Path
 
 # More than this halves the threads that a core keeps going.
 MAX_REGISTERS = 32
-# These run for each point or band, not for each pixel, and may use all 64.
-PER_POINT = re.compile(r"track|select_tracks|fast_place")
+# These run for each point, band or cell, not each pixel, and may use all 64.
+PER_POINT = re.compile(r"track|select_tracks|fast_place|fast_reserve")
 
 
 def parse_statistics(line):

@@ -7,7 +7,8 @@ top=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/../..")
 # Downloads and system roots, which are worth keeping between checkouts.
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-clvision-dev
 
-build_packages=(gcc libc6-dev meson ninja-build pkg-config libgstreamer1.0-dev
+# Without dpkg-dev, Meson installs into a lib64 that Debian does not look in.
+build_packages=(dpkg-dev gcc libc6-dev meson ninja-build pkg-config libgstreamer1.0-dev
   libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev)
 media_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good)

@@ -38,7 +38,7 @@ case ${1:-address} in
     fi
     ;;
   thread)
-    export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
+    export TSAN_OPTIONS=suppressions=$top/tests/sanitizers/races.supp
     build_with "$top/build-thread" thread
     run_tests "$top/build-thread" --suite elements "${@:2}"
     ;;
