@@ -31,6 +31,10 @@ typedef struct
 static Usage
 measure (const char *when)
 {
+  /* A driver finishes freeing a context on threads of its own. */
+  if (soaking ())
+    g_usleep (G_USEC_PER_SEC);
+
   struct mallinfo2 heap = mallinfo2 ();
   Usage usage = { layer_live_objects (), heap.uordblks + heap.hblkhd };
 
