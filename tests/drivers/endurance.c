@@ -31,10 +31,6 @@ typedef struct
 static Usage
 measure (const char *when)
 {
-  /* A driver finishes freeing a context on threads of its own. */
-  if (soaking ())
-    g_usleep (G_USEC_PER_SEC);
-
   struct mallinfo2 heap = mallinfo2 ();
   Usage usage = { layer_live_objects (), heap.uordblks + heap.hblkhd };
 
@@ -77,8 +73,6 @@ GST_END_TEST;
 GST_START_TEST (test_many_starts)
 {
   int count = soaking () ? 1000 : 200;
-  g_autoptr (GstClvContext) context = gst_clv_context_new (NULL, NULL);
-  g_autoptr (GstContext) packed = gst_clv_context_to_gst_context (context);
   g_autoptr (GstElement) pipeline = gst_parse_launch (
       "videotestsrc num-buffers=3 ! "
       "video/x-raw,format=GRAY8,width=40,height=40 ! " SMALL_CHAIN
@@ -88,7 +82,8 @@ GST_START_TEST (test_many_starts)
 
   /* The full run also makes a new context for each start. */
   if (!soaking () || __i__)
-    gst_element_set_context (pipeline, packed);
+    harness_share_context ();
+  harness_give_context (pipeline);
   for (int i = 0; i < count; i++) {
     harness_play_to_end (pipeline);
     gst_element_set_state (pipeline, GST_STATE_NULL);
@@ -97,6 +92,7 @@ GST_START_TEST (test_many_starts)
   }
   ck_assert_int_eq (layer_live_objects (), halfway.objects);
   assert_flat (halfway);
+  harness_unshare_context ();
 }
 GST_END_TEST;
 

@@ -11,8 +11,8 @@ int LLVMFuzzerTestOneInput (const guint8 *data, size_t size);
 static GBytes *
 load_from (const char *path, gconstpointer contents, gsize size)
 {
-  g_assert_true (
-      g_file_set_contents_full (path, contents, (gssize) size, 0, 0600, NULL));
+  g_assert_true (g_file_set_contents_full (path, contents, (gssize) size,
+      G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
   return clv_disk_cache_load (KEY);
 }
 
