@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define MAX_IMPORTS 64
-#define PRODUCER_TIMEOUT_MS 1000
+#define PRODUCER_TIMEOUT_S 5
 
 #define ARM_EXTENSION "cl_arm_import_memory"
 #define KHR_EXTENSION "cl_khr_external_memory_dma_buf"
@@ -223,7 +223,15 @@ void
 clv_importer_acquire (ClvImporter *importer, const ClvImport *import)
 {
   /* OpenCL does not see a producer's fence. A camera's buffer has none left. */
-  poll (&(struct pollfd){ import->fd, POLLIN }, 1, PRODUCER_TIMEOUT_MS);
+  struct pollfd fence = { import->fd, POLLIN };
+
+  if (TEMP_FAILURE_RETRY (poll (&fence, 1, PRODUCER_TIMEOUT_S * 1000)) == 0)
+    clv_queue_fail (importer->queue,
+        g_error_new (CLV_ERROR, CLV_ERROR_DRIVER,
+            "The source did not finish writing a dma-buf within %d s. Check "
+            "the "
+            "kernel's log for a hang in its driver, and restart the pipeline.",
+            PRODUCER_TIMEOUT_S));
   hand_over (importer, importer->khr_acquire, import,
       "clEnqueueAcquireExternalMemObjectsKHR");
 }

@@ -35,6 +35,7 @@ ClvImport *clv_importer_get (
 /* From any thread. */
 void clv_import_unref (ClvImport *import);
 
-/* Bracket the launches that read @import. */
+/* Bracket the launches that read @import. The first blocks while the producer
+ * is still writing, and fails the queue if it never finishes. */
 void clv_importer_acquire (ClvImporter *importer, const ClvImport *import);
 void clv_importer_release (ClvImporter *importer, const ClvImport *import);

@@ -4,9 +4,12 @@
 #include "tests/elements/digest.h"
 #include "tests/layer/layer.h"
 
+#include <errno.h>
 #include <gst/allocators/allocators.h>
 #include <math.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define WARM_UP 12
 
@@ -162,6 +165,52 @@ GST_START_TEST (test_holds_a_frame_while_it_is_read)
 }
 GST_END_TEST;
 
+/* A memfd has no fence, so this stands in for one that never signals. A signal
+ * interrupts every other wait for it. */
+static gboolean producer_hangs;
+
+/* By another name, as glibc declares poll() never to read its array. */
+__attribute__ ((visibility ("default"))) int poll_fence (
+    struct pollfd *fds, nfds_t nfds, int timeout) __asm__("poll");
+
+int
+poll_fence (struct pollfd *fds, nfds_t nfds, int timeout)
+{
+  static guint waits;
+  struct timespec limit = { timeout / 1000, timeout % 1000 * 1000000L };
+  struct stat info;
+
+  if (nfds != 1 || fstat (fds->fd, &info) != 0 || !S_ISREG (info.st_mode) ||
+      !producer_hangs)
+    return ppoll (fds, nfds, timeout < 0 ? NULL : &limit, NULL);
+  errno = EINTR;
+  return waits++ % 2 == 0 ? -1 : 0;
+}
+
+GST_START_TEST (test_unfinished_frame_is_not_read)
+{
+  g_autoptr (Picture) picture = camera_picture ("NV12", 64, 48, 4);
+  g_autoptr (Camera) camera = camera_new (picture, CAMERA_ONE_FD, 1);
+
+  layer_settings ()->import = LAYER_IMPORT_ARM + __i__;
+  g_autoptr (GstHarness) h = harness_new (ANALYSERS);
+
+  gst_buffer_unref (
+      harness_process_buffer (h, picture, camera_capture (camera, picture)));
+  GstBuffer *frame = camera_capture (camera, picture);
+  producer_hangs = TRUE;
+  GstFlowReturn flow = gst_harness_push (h, frame);
+  producer_hangs = FALSE;
+
+  ck_assert_int_eq (flow, GST_FLOW_ERROR);
+  ck_assert_int_eq (gst_harness_buffers_in_queue (h), 0);
+  g_autofree char *text = harness_pop_message (h, GST_MESSAGE_ERROR);
+  ck_assert_msg (text && strstr (text, "did not finish writing"), "%s", text);
+  ck_assert (!harness_pop_message (h, GST_MESSAGE_ERROR));
+  gst_buffer_unref (camera_capture (camera, picture));
+}
+GST_END_TEST;
+
 GST_START_TEST (test_changes_compile_nothing)
 {
   static const char *const changes[][3] = { { "clresize", "width", "80" },
@@ -282,6 +331,7 @@ board_suite (void)
   tcase_add_loop_test (tcase, test_one_upload_and_no_download, 0, 2);
   tcase_add_test (tcase, test_never_waits_for_the_device);
   tcase_add_test (tcase, test_holds_a_frame_while_it_is_read);
+  tcase_add_loop_test (tcase, test_unfinished_frame_is_not_read, 0, 3);
   tcase_add_loop_test (tcase, test_changes_compile_nothing, 0, 2);
   tcase_add_loop_test (tcase, test_small_work_groups, 0, 2);
   tcase_add_test (tcase, test_launch_budget);
