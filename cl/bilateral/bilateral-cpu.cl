@@ -43,8 +43,7 @@ load_words (__global const uchar *p, int step)
   if (CHANNELS < 3 && step == 2)
     return convert_int8 (load_ushort8 (p));
   if (CHANNELS == 3 && step == 3)
-    return (int8) (as_int4 (load_uchar16 (p).s0122345567889abb),
-        as_int4 (load_uchar16 (p + 8).s45667899abccdeff));
+    return load_triples (p);
   return load_int8 (p);
 }
 
@@ -132,10 +131,7 @@ INLINE void
 store_rgb (__global uchar *out, __global const uchar *in, int8 words, int spare)
 {
   if (spare == 0) {
-    uchar16 low = as_uchar16 (words.lo), high = as_uchar16 (words.hi);
-
-    store_uchar16 (out, (uchar16) (low.s01245689, low.sacde, high.s0124));
-    store_uchar8 (out + 16, high.s5689acde);
+    store_triples (out, words);
   } else if (spare > 0) {
     store_int8 (out, words | (load_int8 (in) & ~0xffffff));
   } else {

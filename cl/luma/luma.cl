@@ -25,8 +25,7 @@ load_pixels (__global const uchar *p)
 #if STEP == 2
   return convert_uint8 (load_ushort8 (p));
 #elif STEP == 3
-  return (uint8) (as_uint4 (load_uchar16 (p).s0122345567889abb),
-      as_uint4 (load_uchar16 (p + 8).s45667899abccdeff));
+  return as_uint8 (load_triples (p));
 #else
   return load_uint8 (p);
 #endif

@@ -85,6 +85,8 @@ load_pixels (__global const uchar *p, int step)
   if (step == 4)
     return load_int8 (p);
 
+  /* Not load_triples(): its second load would span two fresh stores, and stall.
+   */
   uchar16 head = load_uchar16 (p);
   uchar16 tail = (uchar16) (head.hi, load_uchar8 (p + 16));
 
@@ -95,8 +97,6 @@ load_pixels (__global const uchar *p, int step)
 INLINE void
 store_pixels (__global uchar *p, int step, int8 pixels)
 {
-  uchar16 low = as_uchar16 (pixels.lo), high = as_uchar16 (pixels.hi);
-
   if (step == 1) {
     store_uchar8 (p, convert_uchar8 (pixels));
   } else if (step == 2) {
@@ -104,8 +104,7 @@ store_pixels (__global uchar *p, int step, int8 pixels)
   } else if (step == 4) {
     store_int8 (p, pixels);
   } else {
-    store_uchar16 (p, (uchar16) (low.s01245689, low.sacde, high.s0124));
-    store_uchar8 (p + 16, high.s5689acde);
+    store_triples (p, pixels);
   }
 }
 

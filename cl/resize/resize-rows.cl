@@ -464,10 +464,7 @@ store_pixels (__global uchar *out, uint8 pixels, int size, int count)
   } else if (size == 4) {
     store_uint8 (out, pixels);
   } else {
-    uchar16 low = as_uchar16 (pixels.lo), high = as_uchar16 (pixels.hi);
-
-    store_uchar16 (out, (uchar16) (low.s01245689, low.sacde, high.s0124));
-    store_uchar8 (out + 16, high.s5689acde);
+    store_triples (out, as_int8 (pixels));
   }
 }
 

@@ -10,9 +10,9 @@
     { { 0, 0, size }, { 1, u, 2 * (size), 1, shift_y }, { 1, v, 2 * (size), 1, shift_y } } }
 #define PACKED_422(name, y, u, v) \
   { name, CLV_MODEL_YUV, 1, 8, 1, 3, { { 0, y, 2 }, { 0, u, 4, 1 }, { 0, v, 4, 1 } } }
-#define PACKED_RGB(name, size, r, g, b, a, has_alpha) \
+#define PACKED_RGB(name, size, r, g, b, a) \
   { name, CLV_MODEL_RGB, 1, 8, 1, size, \
-    { { 0, r, size }, { 0, g, size }, { 0, b, size }, { 0, a, size } }, has_alpha }
+    { { 0, r, size }, { 0, g, size }, { 0, b, size }, { 0, a, size } } }
 /* clang-format on */
 
 const ClvFormat clv_formats[] = {
@@ -28,16 +28,16 @@ const ClvFormat clv_formats[] = {
   PLANAR ("Y444", 1, 2, 0, 0),
   PACKED_422 ("YUY2", 0, 1, 3),
   PACKED_422 ("UYVY", 1, 0, 2),
-  PACKED_RGB ("RGB", 3, 0, 1, 2, 0, FALSE),
-  PACKED_RGB ("BGR", 3, 2, 1, 0, 0, FALSE),
-  PACKED_RGB ("RGBA", 4, 0, 1, 2, 3, TRUE),
-  PACKED_RGB ("BGRA", 4, 2, 1, 0, 3, TRUE),
-  PACKED_RGB ("ARGB", 4, 1, 2, 3, 0, TRUE),
-  PACKED_RGB ("ABGR", 4, 3, 2, 1, 0, TRUE),
-  PACKED_RGB ("RGBx", 4, 0, 1, 2, 3, FALSE),
-  PACKED_RGB ("BGRx", 4, 2, 1, 0, 3, FALSE),
-  PACKED_RGB ("xRGB", 4, 1, 2, 3, 0, FALSE),
-  PACKED_RGB ("xBGR", 4, 3, 2, 1, 0, FALSE),
+  PACKED_RGB ("RGB", 3, 0, 1, 2, 0),
+  PACKED_RGB ("BGR", 3, 2, 1, 0, 0),
+  PACKED_RGB ("RGBA", 4, 0, 1, 2, 3),
+  PACKED_RGB ("BGRA", 4, 2, 1, 0, 3),
+  PACKED_RGB ("ARGB", 4, 1, 2, 3, 0),
+  PACKED_RGB ("ABGR", 4, 3, 2, 1, 0),
+  PACKED_RGB ("RGBx", 4, 0, 1, 2, 3),
+  PACKED_RGB ("BGRx", 4, 2, 1, 0, 3),
+  PACKED_RGB ("xRGB", 4, 1, 2, 3, 0),
+  PACKED_RGB ("xBGR", 4, 3, 2, 1, 0),
   { NULL },
 };
 

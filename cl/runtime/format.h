@@ -31,7 +31,6 @@ typedef struct
   /* Y, U, V or R, G, B, then the alpha or padding byte if there is one. */
   int n_components;
   ClvComponent components[4];
-  gboolean has_alpha;
 } ClvFormat;
 
 /* How YUV relates to RGB: the shares of red and blue in luma, and the range. */

@@ -126,8 +126,8 @@ set_args (ClvKernel *kernel, const ClvArg *args)
       set_arg (handle, &index, &status, sizeof (cl_mem), &plane->mem);
       set_arg (handle, &index, &status, sizeof (cl_int), &plane->offset);
       set_arg (handle, &index, &status, sizeof (cl_int), &plane->stride);
-      kernel->queue->traffic += (guint64) arg->size * plane->width *
-          plane->height * plane->pixel_size;
+      kernel->queue->traffic +=
+          (guint64) plane->width * plane->height * plane->pixel_size;
     } else if (arg->kind == CLV_ARG_ARRAY) {
       const ClvArray *array = arg->value;
 

@@ -35,17 +35,16 @@ typedef struct
 {
   ClvArgKind kind;
   gconstpointer value;
-  /* Values: bytes. Memory: how often the launch passes over it. */
+  /* Of a value, in bytes. */
   gsize size;
 } ClvArg;
 
 /* clang-format off */
 /* A const ClvPlane *, for IN_PLANE() or OUT_PLANE() in the kernel. */
-#define CLV_IN(plane) { CLV_ARG_PLANE, (plane), 1 }
-#define CLV_OUT(plane) { CLV_ARG_PLANE, (plane), 1 }
-#define CLV_INOUT(plane) { CLV_ARG_PLANE, (plane), 2 }
+#define CLV_IN(plane) { CLV_ARG_PLANE, (plane) }
+#define CLV_OUT(plane) { CLV_ARG_PLANE, (plane) }
 /* A const ClvArray *, for a pointer. An array without memory gives NULL. */
-#define CLV_ARRAY(array) { CLV_ARG_ARRAY, (array), 1 }
+#define CLV_ARRAY(array) { CLV_ARG_ARRAY, (array) }
 #define CLV_INT(x) { CLV_ARG_VALUE, &(cl_int){ (x) }, sizeof (cl_int) }
 #define CLV_FLOAT(x) { CLV_ARG_VALUE, &(cl_float){ (x) }, sizeof (cl_float) }
 /* Any variable, by value: a struct, or a vector such as ClvTransform. */

@@ -125,11 +125,8 @@ prefetch_line (__global const uchar *p)
 #ifdef VARIANT_CPU
 DEFINE_UNALIGNED (uint)
 DEFINE_UNALIGNED (ulong)
-DEFINE_UNALIGNED (uchar4)
 DEFINE_UNALIGNED (uchar8)
 DEFINE_UNALIGNED (uchar16)
-DEFINE_UNALIGNED (short8)
-DEFINE_UNALIGNED (short16)
 DEFINE_UNALIGNED (ushort8)
 DEFINE_UNALIGNED (ushort16)
 DEFINE_UNALIGNED (int8)
@@ -137,4 +134,21 @@ DEFINE_UNALIGNED (uint8)
 DEFINE_UNALIGNED (float4)
 DEFINE_UNALIGNED (float8)
 DEFINE_UNALIGNED (float16)
+
+/* Eight pixels of three bytes, each in the low bytes of a lane. */
+INLINE int8
+load_triples (__global const uchar *p)
+{
+  return (int8) (as_int4 (load_uchar16 (p).s0122345567889abb),
+      as_int4 (load_uchar16 (p + 8).s45667899abccdeff));
+}
+
+INLINE void
+store_triples (__global uchar *p, int8 pixels)
+{
+  uchar16 low = as_uchar16 (pixels.lo), high = as_uchar16 (pixels.hi);
+
+  store_uchar16 (p, (uchar16) (low.s01245689, low.sacde, high.s0124));
+  store_uchar8 (p + 16, high.s5689acde);
+}
 #endif

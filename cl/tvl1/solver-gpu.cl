@@ -2,8 +2,7 @@
 /* A work-group holds a square of TILE pixels a side in registers, each
  * work-item a column of ROWS, and neighbours meet in local memory. What is
  * wrong beyond the square moves in by a pixel an iteration, so squares overlap:
- * they start
- * @tile apart, and each keeps only its middle. */
+ * they start @tile apart, and each keeps only its middle. */
 
 #define GROUP_ROWS (TILE / ROWS)
 

@@ -14,7 +14,6 @@
  */
 #include "gstclvelements.h"
 
-#include <math.h>
 #include <string.h>
 
 #define MEDIA_TYPE "image/x-middlebury-flow"

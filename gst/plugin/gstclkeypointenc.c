@@ -58,6 +58,7 @@ put_float (gchar *out, gfloat value)
   if (!(fabsf (value) < 1e14F))
     return put (out, "null");
 
+  /* Rounds by way of halves, since llround() is a call into libm. */
   guint64 units = (gint64) (fabs ((gdouble) value) * 20000 + 1) / 2;
   guint fraction = units % 10000;
 

@@ -275,8 +275,8 @@ install_properties (GObjectClass *object_class)
           "Letterbox instead of stretching when the output has another shape",
           DEFAULT_ADD_BORDERS, GST_CLV_PARAM_LIVE));
   g_object_class_install_property (object_class, PROP_BORDER_COLOR,
-      g_param_spec_uint ("border-color", "Border color",
-          "The color of the borders, as 0xAARRGGBB", 0, G_MAXUINT32,
+      g_param_spec_uint ("border-color", "Border colour",
+          "The colour of the borders, as 0xAARRGGBB", 0, G_MAXUINT32,
           DEFAULT_BORDER_COLOR, GST_CLV_PARAM_LIVE));
 }
 

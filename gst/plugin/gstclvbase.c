@@ -74,9 +74,10 @@ gst_clv_base_start (GstBaseTransform *trans)
   g_autoptr (GstClvContext) context = check_library (&error)
       ? gst_clv_find_context (element, selector, self->context, &error)
       : NULL;
-  if (context)
-    self->stream = gst_clv_stream_new (element, klass->debug, context, &error);
-  if (!context || !self->stream) {
+  self->stream = context
+      ? gst_clv_stream_new (element, klass->debug, context, &error)
+      : NULL;
+  if (!self->stream) {
     post_error (self, error);
     return FALSE;
   }
