@@ -73,9 +73,9 @@ test_formats (ClvQueue *queue)
     for (int i = 0; i < (test_quick () ? 1 : 4) && format->depth == 8; i++) {
       ClvBilateralParams params =
           random_params (test_random_int (1, test_quick () ? 3 : 9));
-      g_autoptr (Picture) in = picture_new_random (format->name,
-          test_random_int (1, test_quick () ? 20 : 290),
-          test_random_int (1, test_quick () ? 3 : 50));
+      int height = test_random_int (1, test_quick () ? 3 : 50);
+      g_autoptr (Picture) in = picture_new_random (
+          format->name, test_random_int (1, test_quick () ? 20 : 290), height);
 
       params.chroma = i != 1;
       check (queue, &params, in);
@@ -90,9 +90,9 @@ test_diameters (ClvQueue *queue)
   for (int diameter = CLV_BILATERAL_MAX_DIAMETER; diameter > 0;
        diameter -= test_quick () ? 99 : 1) {
     ClvBilateralParams params = random_params (diameter);
+    int height = test_random_int (1, test_quick () ? 2 : 24);
     g_autoptr (Picture) in = picture_new_random (kinds[diameter % 3],
-        test_random_int (1, test_quick () ? 3 : 70),
-        test_random_int (1, test_quick () ? 2 : 24));
+        test_random_int (1, test_quick () ? 3 : 70), height);
 
     check (queue, &params, in);
   }

@@ -4,7 +4,6 @@
 #include "tests/support/tracking.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The same as the tracker, one candidate at a time, for a still picture. */
 typedef struct

@@ -18,10 +18,7 @@ usual_texture (guint32 seed)
 static Picture *
 draw (const Texture *texture, int width, int height, View view)
 {
-  Picture *picture = picture_new_random ("GRAY8", width, height);
-
-  scene_draw (picture, texture, view);
-  return picture;
+  return scene_picture_new ("GRAY8", width, height, texture, view);
 }
 
 /* Starts @count tracks anywhere at least @border pixels inside @picture. */
@@ -109,10 +106,12 @@ test_pyramid (ClvQueue *queue)
 
   check_pyramid (queue, &builder, &pyramid, 1, 1);
   check_pyramid (queue, &builder, &pyramid, 160, 5);
-  for (int i = 0; i < (test_quick () ? 1 : 60); i++)
+  for (int i = 0; i < (test_quick () ? 1 : 60); i++) {
+    int height = test_random_int (1, test_quick () ? 9 : 80);
+
     check_pyramid (queue, &builder, &pyramid,
-        test_random_int (1, i % 2 ? 400 : 70),
-        test_random_int (1, test_quick () ? 9 : 80));
+        test_random_int (1, i % 2 ? 400 : 70), height);
+  }
   if (!test_quick ()) {
     check_pyramid (queue, &builder, &pyramid, CLV_MAX_SIDE, 3);
     check_pyramid (queue, &builder, &pyramid, 64, 1000);
@@ -170,8 +169,8 @@ test_reference_noise (ClvQueue *queue)
   g_autoptr (Picture) first = draw (texture, 320, 240, still);
   g_autoptr (Picture) second = draw (texture, 320, 240, (View){ 3, 2 });
 
-  tracking_expose (first, 1, 3);
-  tracking_expose (second, 1, 3);
+  scene_expose (first, 1, 3);
+  scene_expose (second, 1, 3);
   for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
     for (guint i = 0; i < G_N_ELEMENTS (windows); i++) {
       ClvLkParams params = defaults (method);
@@ -215,7 +214,7 @@ test_reference_random (ClvQueue *queue)
       g_autoptr (Picture) first = draw (texture, width, height, still);
       g_autoptr (Picture) second = draw (texture, width, height, view);
 
-      tracking_expose (second, 1, 2);
+      scene_expose (second, 1, 2);
       matching +=
           count_matching (queue, random_params (method), first, second, count);
     }
@@ -345,7 +344,7 @@ test_exposure (ClvQueue *queue)
   g_autoptr (Picture) first = draw (texture, 320, 240, still);
   g_autoptr (Picture) second = draw (texture, 320, 240, view);
 
-  tracking_expose (second, 0.6, 0);
+  scene_expose (second, 0.6, 0);
   g_assert_cmpuint (
       good_percent (queue, CLV_LK_ROBUST, first, second, view, 0.1), >=, 98);
   g_assert_cmpuint (
@@ -450,7 +449,7 @@ measure_drift (ClvQueue *queue, View step, int frames, double drift[2][2])
     guint survivors;
 
     scene_draw (picture, texture, view);
-    tracking_expose (picture, 1, 2);
+    scene_expose (picture, 1, 2);
     for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
       tracking_step (trackers[method], picture, FALSE);
       drift[method][frame > frames] = tracking_drift (

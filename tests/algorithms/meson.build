@@ -14,5 +14,5 @@ algorithm_tests = [
 foreach entry : algorithm_tests
   name = entry[0].split('.')[0]
   test(name, executable('algorithm-' + name, entry, dependencies: support_dep),
-    suite: 'algorithms', timeout: 600)
+    args: '--tap', protocol: 'tap', suite: 'algorithms', timeout: 600)
 endforeach

@@ -4,7 +4,6 @@
 #include "tests/support/support.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define WIDTH 64
@@ -227,9 +226,11 @@ expected_sample (const Desk *desk, const Picture *in, const Picture *black,
     int px = (x << component->shift_x) + i % 2;
     int py = (y << component->shift_y) + i / 2;
 
-    /* Half of this block lies outside the RGB pictures. */
-    if (px >= in->frame.width || py >= in->frame.height)
+    /* Beyond the edge, flow repeats. Marks go on, which RGB does not show. */
+    if (desk->input.tracks && (px >= in->frame.width || py >= in->frame.height))
       return NAN;
+    px = MIN (px, in->frame.width - 1);
+    py = MIN (py, in->frame.height - 1);
     for (int k = 0; k < 3; k++) {
       rgb[k] += picture_get (black, k, px, py) / 255.0 / count;
       through +=
@@ -253,10 +254,8 @@ check_format (Desk *desk, const ClvFormat *format, int width, int height)
 
   g_test_message ("%s %dx%d", format->name, width, height);
   for (int c = 0; c < format->n_components; c++) {
-    const ClvComponent *component = &format->components[c];
-
-    for (int y = 0; y < clv_subsampled (height, component->shift_y); y++) {
-      for (int x = 0; x < clv_subsampled (width, component->shift_x); x++) {
+    for (int y = 0; y < picture_rows (in, c); y++) {
+      for (int x = 0; x < picture_columns (in, c); x++) {
         double expected = c == 3
             ? picture_get (in, c, x, y)
             : expected_sample (desk, in, black, white, c, x, y);
@@ -288,6 +287,11 @@ test_formats (ClvQueue *queue)
       desk->params.matrix.kb = hd ? 0.0722 : 0.114;
       set_crowd (desk, width, height, test_quick () ? 1 : 8);
       check_format (desk, format, width, height);
+      if (!test_quick () && format->components[1].shift_x > 0) {
+        desk->params.flow = CLV_OVERLAY_FLOW_COLOR;
+        desk->input.keypoints = desk->input.tracks = NULL;
+        check_format (desk, format, width, height);
+      }
     }
   }
 }
@@ -307,7 +311,6 @@ test_nothing_to_draw (ClvQueue *queue)
 
     set_crowd (desk, 35, 5, 4);
     picture_free (draw_flat (desk, format->name, 35, 5, 0));
-    set_crowd (desk, 35, 5, 1);
     set_keypoints (desk, &(ClvKeypoint){ 0 }, 0);
     set_tracks (desk, &(ClvTrack){ 0 }, 0);
     set_flow (desk, 35, 5, 0, 0, 0);
@@ -449,6 +452,7 @@ test_order_does_not_matter (ClvQueue *queue)
         g_assert_cmpint (picture_max_difference (first, out), ==, 0);
     }
   }
+  g_assert_cmpint (count_changed (first), >, 0);
 }
 
 /* Baker and others' wheel, as a table of its corners. */

@@ -3,7 +3,6 @@
 #include "tests/support/support.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define N_METHODS (CLV_RESIZE_AREA + 1)
@@ -173,6 +172,16 @@ test_whole_ratios (ClvQueue *queue)
   }
 }
 
+static gboolean
+is_aligned (const Picture *picture)
+{
+  const ClvPlane *plane = &picture->frame.planes[0];
+
+  return (plane->offset | plane->stride) %
+      clv_format_alignment (picture->frame.format) ==
+      0;
+}
+
 /* A GPU's short cuts depend on alignment, and the result must not. */
 static void
 test_padding (ClvQueue *queue)
@@ -180,7 +189,7 @@ test_padding (ClvQueue *queue)
   g_autoptr (ClvResize) resize = clv_resize_new (queue);
 
   for (gsize l = 0; l < G_N_ELEMENTS (layouts); l++) {
-    for (int i = 0; i < 24 * N_METHODS; i++) {
+    for (int i = 0; i < 32 * N_METHODS; i++) {
       Case c = { layouts[l][0], layouts[l][1], 96, 48,
         i % 2 ? 96 / test_random_int (1, 4) : test_random_int (30, 120),
         i % 2 ? 48 / test_random_int (1, 4) : test_random_int (10, 60),
@@ -194,14 +203,10 @@ test_padding (ClvQueue *queue)
       int height = borders->top + c.height + borders->bottom;
       g_autoptr (Picture) padded = picture_new_random (c.from, 96, 48);
       g_autoptr (Picture) plain = picture_new (c.from, 96, 48);
-      g_autoptr (Picture) out = picture_new (c.to, width, height);
+      g_autoptr (Picture) out = picture_new_random (c.to, width, height);
       g_autoptr (Picture) expected = picture_new (c.to, width, height);
 
-      const ClvPlane *plane = &padded->frame.planes[0];
-
-      if ((plane->offset | plane->stride) %
-              clv_format_alignment (padded->frame.format) !=
-          0)
+      if (!is_aligned (padded) || !is_aligned (out))
         continue;
       picture_copy_pixels (plain, padded);
       run (queue, resize, &c.params, padded, out);

@@ -27,12 +27,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pair, pair_clear)
 static Pair
 pair_of (const Texture *texture, int width, int height, View motion)
 {
-  Pair pair = { picture_new_random ("GRAY8", width, height),
-    picture_new_random ("GRAY8", width, height), motion };
+  Picture *first =
+      scene_picture_new ("GRAY8", width, height, texture, (View){ 0 });
 
-  scene_draw (pair.first, texture, (View){ 0 });
-  scene_draw (pair.second, texture, motion);
-  return pair;
+  return (Pair){ first,
+    scene_picture_new ("GRAY8", width, height, texture, motion), motion };
 }
 
 static Pair
@@ -189,8 +188,9 @@ test_random (ClvQueue *queue)
     int most = test_quick () ? 20 : 90 * params.downscale;
     View motion = { test_random_double (-1, 1), test_random_double (-1, 1),
       0.01, 0.01 };
-    g_auto (Pair) pair = pair_new (test_random_int (most / 5, most),
-        test_random_int (most / 5, most), motion);
+    int height = test_random_int (most / 5, most);
+    g_auto (Pair) pair =
+        pair_new (test_random_int (most / 5, most), height, motion);
 
     clv_tvl1_reset (tvl1);
     g_assert_null (push (queue, tvl1, &params, pair.first));
@@ -556,20 +556,20 @@ test_budgets (ClvQueue *queue)
   g_autoptr (ClvTvl1) tvl1 = clv_tvl1_new (queue);
 
   g_assert_null (push (queue, tvl1, &params, frame));
+  ClvQueue before = *queue;
+
+  picture_free (push (queue, tvl1, &params, frame));
+  g_assert_cmpuint (queue->peak_allocated, ==, before.allocated);
   g_assert_cmpuint (queue->allocated + 1280 * 720 * 8, <=,
       clv_tvl1_footprint (&params, 1280, 720).total);
   if (queue->variant != CLV_VARIANT_MALI)
     return;
 
-  ClvQueue before = *queue;
-
-  picture_free (push (queue, tvl1, &params, frame));
   g_test_message ("%d launches, %.0f MB",
       (int) (queue->launches - before.launches),
       (double) (queue->traffic - before.traffic) / 1e6);
   g_assert_cmpuint (queue->launches - before.launches, <=, 100);
   g_assert_cmpuint (queue->traffic - before.traffic, <=, 400000000);
-  g_assert_cmpuint (queue->peak_allocated, ==, before.allocated);
 }
 
 int

@@ -115,7 +115,7 @@ score_pair (ClvQueue *queue, const AccuracyPair *pair, double gain,
       picture_new ("GRAY8", frame->width, frame->height);
 
   picture_copy_pixels (second, pair->second);
-  tracking_expose (second, gain, 0);
+  scene_expose (second, gain, 0);
 
   for (ClvLkMethod method = 0; method < N_METHODS; method++) {
     g_autoptr (Tracking) tracking = tracker_new (queue, method);
@@ -209,7 +209,7 @@ print_drift (
     int end = frame == N_FRAMES;
 
     scene_draw (picture, texture, view);
-    tracking_expose (picture, 1, 2);
+    scene_expose (picture, 1, 2);
     for (int i = 0; i < N_METHODS; i++) {
       tracking_step (trackers[i], picture, frame == 0);
       if (frame == 0)
@@ -243,7 +243,7 @@ print_jumps (ClvQueue *queue, const AccuracyPair *pair, int length)
       round (length * sin (turn * G_PI_4)) };
 
     scene_draw (moved, texture, view);
-    tracking_expose (moved, 1, 2);
+    scene_expose (moved, 1, 2);
     for (ClvLkMethod method = 0; method < N_METHODS; method++) {
       g_autoptr (Tracking) tracking = tracker_new (queue, method);
 

@@ -6,8 +6,9 @@
 static void
 check_frame (GstHarness *h, const char *format, ClvBilateralParams params)
 {
-  g_autoptr (Picture) in = picture_new_random (
-      format, test_random_int (20, 70), test_random_int (8, 24));
+  int height = test_random_int (8, 24);
+  g_autoptr (Picture) in =
+      picture_new_random (format, test_random_int (20, 70), height);
   g_autoptr (Picture) out = harness_filter (h, in);
   g_autoptr (Picture) expected = reference_bilateral (in, &params);
 

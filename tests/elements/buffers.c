@@ -3,7 +3,6 @@
 #include "camera.h"
 #include "digest.h"
 
-#include <gst/allocators/allocators.h>
 #include <string.h>
 
 static void
@@ -101,12 +100,14 @@ GST_START_TEST (test_repacks_only_when_needed)
     gst_check_buffer_data (output, padded->data, padded->size);
   } else {
     /* A GPU needed a copy anyway. */
+    ck_assert (!test_device ()->is_cpu);
     ck_assert (gst_clv_memory_get_context (gst_buffer_peek_memory (output, 0)));
+    gst_check_buffer_data (output, tidy->data, tidy->size);
   }
 }
 GST_END_TEST;
 
-GST_START_TEST (test_analysers_read_every_format)
+GST_START_TEST (test_intensity_of_every_format)
 {
   g_autoptr (GstHarness) h = harness_new ("clfast");
   g_autoptr (GBytes) expected = NULL;
@@ -271,7 +272,7 @@ blank_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 GST_START_TEST (test_edit_between_elements)
 {
   g_autoptr (GstHarness) h =
-      harness_new ("%s ! identity ! clfast name=last", digest_chains[__i__]);
+      harness_new ("%s ! clfast name=last", digest_chains[__i__]);
   g_autoptr (Picture) picture = picture_new ("GRAY8", 96, 64);
   guint count;
 
@@ -405,7 +406,7 @@ buffers_suite (void)
   tcase_add_loop_test (tcase, test_layouts, 0, N_CHAINS);
   tcase_add_test (tcase, test_decoder_layout_at_1080p);
   tcase_add_loop_test (tcase, test_repacks_only_when_needed, 0, 2);
-  tcase_add_test (tcase, test_analysers_read_every_format);
+  tcase_add_test (tcase, test_intensity_of_every_format);
   tcase_add_loop_test (tcase, test_crop_meta, 0, N_CHAINS);
   tcase_add_loop_test (tcase, test_camera_with_two_buffers, 0, CAMERA_N_KINDS);
   tcase_add_loop_test (tcase, test_dmabuf_caps, 0, N_CHAINS);

@@ -156,6 +156,7 @@ GST_START_TEST (test_frames_and_metas_cross_contexts)
   g_autoptr (GstHarness) first = harness_new ("clbilateral ! clfast");
   g_autoptr (GstHarness) second = harness_new ("cllktracker ! cloverlay");
   g_autofree char *got = digest_run (second, picture, 3, wrap_through, first);
+  ck_assert (g_regex_match_simple ("tracks=[1-9]", got, 0, 0));
   g_assert_cmpstr (got, ==, expected);
 }
 GST_END_TEST;
@@ -163,7 +164,10 @@ GST_END_TEST;
 static gpointer
 run_all_five (gpointer shape)
 {
-  return digest_expected (ALL_FIVE, shape, 6);
+  char *digest = digest_expected (ALL_FIVE, shape, 6);
+
+  digest_assert_results (digest);
+  return digest;
 }
 
 GST_START_TEST (test_pipelines_side_by_side)

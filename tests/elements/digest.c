@@ -46,9 +46,8 @@ digest_frame (GString *text, GstCaps *caps, GstBuffer *buffer)
 
   /* By samples: the spare Y at the end of an odd YUY2 row is padding. */
   for (int c = 0; c < frame->format->n_components; c++) {
-    const ClvComponent *component = &frame->format->components[c];
-    int width = clv_subsampled (frame->width, component->shift_x);
-    int height = clv_subsampled (frame->height, component->shift_y);
+    int width = picture_columns (picture, c),
+        height = picture_rows (picture, c);
 
     for (int i = 0; i < width * height; i++)
       hash = hash * 257 + picture_get (picture, c, i % width, i / width);
@@ -69,6 +68,15 @@ digest_output (GString *text, GstHarness *h, GstBuffer *buffer)
 }
 
 void
+digest_assert_results (const char *digest)
+{
+  ck_assert_msg (
+      g_regex_match_simple (
+          "keypoints=[1-9].* tracks=[1-9].* flow=[1-9]", digest, 0, 0),
+      "%s", digest);
+}
+
+void
 digest_draw (Picture *picture, int index)
 {
   static Texture *texture;
@@ -80,11 +88,8 @@ digest_draw (Picture *picture, int index)
   /* Some colour, so that mixing up the chroma planes shows. */
   const ClvFrame *frame = &picture->frame;
   for (int c = 1; c < 3 && frame->format->model == CLV_MODEL_YUV; c++) {
-    const ClvComponent *component = &frame->format->components[c];
-
-    for (int y = 0; y < clv_subsampled (frame->height, component->shift_y); y++)
-      for (int x = 0; x < clv_subsampled (frame->width, component->shift_x);
-           x++)
+    for (int y = 0; y < picture_rows (picture, c); y++)
+      for (int x = 0; x < picture_columns (picture, c); x++)
         picture_set (picture, c, x, y, 96 + (3 * x + 5 * c * y) % 64);
   }
 }

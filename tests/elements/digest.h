@@ -18,6 +18,10 @@ void digest_frame (GString *text, GstCaps *caps, GstBuffer *buffer);
 /* The same for a buffer that has the harness's current output caps. */
 void digest_output (GString *text, GstHarness *h, GstBuffer *buffer);
 
+/* Asserts that a frame in @digest has keypoints, tracks and flow, so that
+ * comparing it means something. */
+void digest_assert_results (const char *digest);
+
 /* Frame @index of a slow pan across a texture. */
 void digest_draw (Picture *picture, int index);
 

@@ -11,10 +11,8 @@ static Picture *
 textured (const char *format, int width, int height)
 {
   g_autofree Texture *texture = texture_new (320, 240, 1.5, 7);
-  Picture *picture = picture_new_random (format, width, height);
 
-  scene_draw (picture, texture, (View){ 0 });
-  return picture;
+  return scene_picture_new (format, width, height, texture, (View){ 0 });
 }
 
 /* Compares @buffer's meta with the reference for the luma of @picture, a grey

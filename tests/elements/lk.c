@@ -67,13 +67,14 @@ count_status (const Rig *rig, GstClvTrackStatus status)
 }
 
 static void
-check_track (
-    const Rig *rig, guint index, guint64 id, GstClvTrackStatus status, double x)
+check_track (const Rig *rig, guint index, guint64 id, GstClvTrackStatus status,
+    double x, double y)
 {
   ck_assert_uint_lt (index, rig->count);
   ck_assert_uint_eq (rig->tracks[index].id, id);
   ck_assert_int_eq (rig->tracks[index].status, status);
   g_assert_cmpfloat_with_epsilon (rig->tracks[index].x, x, 0.05);
+  g_assert_cmpfloat_with_epsilon (rig->tracks[index].y, y, 0.05);
 }
 
 static guint64
@@ -141,7 +142,8 @@ GST_START_TEST (test_keypoints_are_scaled)
 
   show (&whole, 0);
   show (&half, 0);
-  check_track (&half, 0, 1, GST_CLV_TRACK_NEW, whole.tracks[0].x / 2 - 0.25);
+  check_track (&half, 0, 1, GST_CLV_TRACK_NEW, whole.tracks[0].x / 2 - 0.25,
+      whole.tracks[0].y / 2 - 0.25);
 }
 GST_END_TEST;
 
@@ -172,12 +174,12 @@ GST_START_TEST (test_points_wait_for_their_frame)
 
   ck_assert (next != later && MAX (next, later) < G_GUINT64_CONSTANT (1) << 53);
   show (&rig, 0);
-  check_track (&rig, 0, next, GST_CLV_TRACK_NEW, 50.5);
+  check_track (&rig, 0, next, GST_CLV_TRACK_NEW, 50.5, 40);
   show (&rig, 1);
   ck_assert_uint_eq (rig.count, 1);
   show (&rig, 2);
-  check_track (&rig, 0, next, GST_CLV_TRACK_TRACKED, 52.5);
-  check_track (&rig, 1, later, GST_CLV_TRACK_NEW, 120);
+  check_track (&rig, 0, next, GST_CLV_TRACK_TRACKED, 52.5, 40);
+  check_track (&rig, 1, later, GST_CLV_TRACK_NEW, 120, 60);
 
   ck_assert_uint_eq (add_point (&rig, 2 * HARNESS_FRAME_TIME, 80, 80), 0);
   check_warning (&rig, "too late");
@@ -204,7 +206,7 @@ GST_START_TEST (test_bad_points_harm_no_others)
 
   show (&rig, 0);
   check_warning (&rig, "not inside the frame");
-  check_track (&rig, 0, early, GST_CLV_TRACK_LEFT_FRAME, 500);
+  check_track (&rig, 0, early, GST_CLV_TRACK_LEFT_FRAME, 500, 5);
 
   g_signal_emit_by_name (rig.tracker, "add-points", NONE, ragged, &nothing);
   check_warning (&rig, "pairs of doubles");
@@ -218,8 +220,8 @@ GST_START_TEST (test_bad_points_harm_no_others)
   ck_assert_uint_eq (ids[1] | ids[2] | ids[3], 0);
   show (&rig, 0);
   ck_assert_uint_eq (rig.count, 2);
-  check_track (&rig, 0, ids[0], GST_CLV_TRACK_NEW, 40);
-  check_track (&rig, 1, ids[4], GST_CLV_TRACK_NEW, 90);
+  check_track (&rig, 0, ids[0], GST_CLV_TRACK_NEW, 40, 40);
+  check_track (&rig, 1, ids[4], GST_CLV_TRACK_NEW, 90, 70);
 }
 GST_END_TEST;
 
@@ -235,7 +237,7 @@ GST_START_TEST (test_added_points_outrank_refill)
   show (&rig, 0);
   ck_assert_uint_eq (rig.count, 4);
   ck_assert_int_eq (rig.tracks[2].status, GST_CLV_TRACK_DROPPED);
-  check_track (&rig, 3, id, GST_CLV_TRACK_NEW, 100);
+  check_track (&rig, 3, id, GST_CLV_TRACK_NEW, 100, 60);
 }
 GST_END_TEST;
 
@@ -252,9 +254,9 @@ GST_START_TEST (test_drop)
   g_signal_emit_by_name (rig.tracker, "drop-track", (guint64) 99);
   ck_assert (set_estimate (&rig, NONE, first, 41, 40));
   show (&rig, 1);
-  check_track (&rig, 0, first, GST_CLV_TRACK_DROPPED, 40);
-  check_track (&rig, 1, second, GST_CLV_TRACK_TRACKED, 81);
-  check_track (&rig, 2, unborn, GST_CLV_TRACK_DROPPED, 120);
+  check_track (&rig, 0, first, GST_CLV_TRACK_DROPPED, 40, 40);
+  check_track (&rig, 1, second, GST_CLV_TRACK_TRACKED, 81, 40);
+  check_track (&rig, 2, unborn, GST_CLV_TRACK_DROPPED, 120, 40);
   show (&rig, 2);
   ck_assert_uint_eq (rig.count, 1);
 }
@@ -289,8 +291,8 @@ GST_START_TEST (test_estimates)
   ck_assert (!set_homography (&rig, NONE, shift, 6));
   check_warning (&rig, "9 doubles");
   show (&rig, 51);
-  check_track (&rig, 0, first, GST_CLV_TRACK_TRACKED, 81);
-  check_track (&rig, 1, second, GST_CLV_TRACK_TRACKED, 111);
+  check_track (&rig, 0, first, GST_CLV_TRACK_TRACKED, 81, 40);
+  check_track (&rig, 1, second, GST_CLV_TRACK_TRACKED, 111, 80);
 }
 GST_END_TEST;
 

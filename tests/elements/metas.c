@@ -82,19 +82,20 @@ check_flow (GstBuffer *buffer, int top)
   }
 }
 
+static const struct
+{
+  const char *launch;
+  int top;
+} cases[] = {
+  { ANALYSERS " ! clresize width=64 height=64 ! clbilateral ! cloverlay", 8 },
+  { ANALYSERS " ! clresize width=32 ! clresize width=64 height=64", 8 },
+  { ANALYSERS " ! videoconvert ! video/x-raw,format=I420 ! videoscale ! "
+              "capsfilter caps=video/x-raw,width=64,height=48",
+      0 },
+};
+
 GST_START_TEST (test_metas_follow_scaling)
 {
-  static const struct
-  {
-    const char *launch;
-    int top;
-  } cases[] = {
-    { ANALYSERS " ! clresize width=64 height=64 ! clbilateral ! cloverlay", 8 },
-    { ANALYSERS " ! clresize width=32 ! clresize width=64 height=64", 8 },
-    { ANALYSERS " ! videoconvert ! video/x-raw,format=I420 ! videoscale ! "
-                "capsfilter caps=video/x-raw,width=64,height=48",
-        0 },
-  };
   const GType apis[] = { GST_CLV_KEYPOINTS_META_API_TYPE,
     GST_CLV_TRACKS_META_API_TYPE, GST_CLV_FLOW_META_API_TYPE,
     GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE,
@@ -162,6 +163,7 @@ GST_START_TEST (test_packets_hold_no_results)
 {
   g_autoptr (GstBuffer) packet = run_pair (ANALYSERS " ! jpegenc quality=30");
 
+  ck_assert (!gst_clv_buffer_get_keypoints_meta (packet));
   ck_assert (!gst_clv_buffer_get_flow_meta (packet));
   ck_assert (!gst_clv_buffer_get_tracks_meta (packet));
 }
@@ -223,6 +225,7 @@ GST_START_TEST (test_reading_outlives_the_pipeline)
   g_autofree char *expected = read_everything (alone);
   GThread *threads[8];
 
+  digest_assert_results (expected);
   for (guint i = 0; i < G_N_ELEMENTS (threads); i++)
     threads[i] = g_thread_new ("reader", read_everything, shared);
   for (guint i = 0; i < G_N_ELEMENTS (threads); i++) {
@@ -240,7 +243,8 @@ metas_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
-  tcase_add_loop_test (tcase, test_metas_follow_scaling, 0, 3);
+  tcase_add_loop_test (
+      tcase, test_metas_follow_scaling, 0, G_N_ELEMENTS (cases));
   tcase_add_test (tcase, test_growing_leaves_one_meta);
   tcase_add_test (tcase, test_resize_meta_leads_to_the_source);
   tcase_add_test (tcase, test_packets_hold_no_results);

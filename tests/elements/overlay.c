@@ -2,7 +2,6 @@
 #include "harness.h"
 
 #include <math.h>
-#include <string.h>
 
 #define WIDTH 160
 #define HEIGHT 120
@@ -119,7 +118,8 @@ GST_START_TEST (test_trails)
   }
 
   harness_flush (h);
-  ck_assert_int_lt (draw_dot (h, 72, 60).w, 8);
+  int width = draw_dot (h, 72, 60).w;
+  ck_assert (width > 0 && width < 8);
 
   g_object_set (overlay, "tracks", FALSE, NULL);
   ck_assert_int_eq (draw_dot (h, 76, 60).w, 0);

@@ -53,6 +53,7 @@ record (GstPad *pad, GstPadProbeInfo *info, gpointer text)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
+  /* A pad that is being stopped has lost them. */
   if (caps)
     digest_frame (text, caps, info->data);
   return GST_PAD_PROBE_OK;
@@ -153,8 +154,10 @@ collect (Run *run, GString *text)
   for (guint i = 0; i < run->digests->len; i++) {
     GString *digest = run->digests->pdata[i];
 
-    if (text)
+    if (text) {
+      ck_assert_uint_gt (digest->len, 0);
       g_string_append_printf (text, "sink %u:\n%s", i, digest->str);
+    }
     g_string_truncate (digest, 0);
   }
 }
@@ -174,7 +177,7 @@ is_bare_flow_error (GstMessage *message)
 }
 
 static void
-assert_no_failure (GstBus *bus)
+assert_no_failure (GstBus *bus, gboolean stopped)
 {
   GstMessage *message;
 
@@ -182,7 +185,7 @@ assert_no_failure (GstBus *bus)
     g_autofree char *text =
         gst_structure_to_string (gst_message_get_structure (message));
 
-    ck_assert_msg (is_bare_flow_error (message), "%s: %s",
+    ck_assert_msg (stopped && is_bare_flow_error (message), "%s: %s",
         GST_MESSAGE_SRC_NAME (message), text);
     gst_message_unref (message);
   }
@@ -194,20 +197,24 @@ static void
 disturb (Run *run)
 {
   g_autoptr (GstBus) bus = gst_element_get_bus (run->pipeline);
-  g_autoptr (GRand) rand = g_rand_new_with_seed (test_seed ());
+  g_autoptr (GRand) rand = g_rand_new_with_seed (test_random_int (0, 1 << 30));
 
   for (int i = 0; i < DISTURBANCES; i++) {
+    gboolean stopped = FALSE;
+
     gst_element_set_state (run->pipeline,
         g_rand_boolean (rand) ? GST_STATE_PLAYING : GST_STATE_PAUSED);
     g_usleep (g_rand_int_range (rand, 0, 5000));
     for (GList *link = GST_BIN_CHILDREN (run->pipeline); link;
          link = link->next)
       recipe_change_properties (link->data, g_rand_int (rand));
-    if (g_rand_boolean (rand))
+    if (g_rand_boolean (rand)) {
       seek_to (run, g_rand_int_range (rand, 0, RECIPE_N_FRAMES - 2));
-    else if (g_rand_boolean (rand))
+    } else if (g_rand_boolean (rand)) {
       rewind_to (run, GST_STATE_READY);
-    assert_no_failure (bus);
+      stopped = TRUE;
+    }
+    assert_no_failure (bus, stopped);
   }
   rewind_to (run, GST_STATE_NULL);
   collect (run, NULL);
@@ -263,8 +270,7 @@ GST_START_TEST (test_random_pipelines)
   gint64 end = g_get_monotonic_time () +
       (soak ? g_ascii_strtoll (soak, NULL, 10) * G_USEC_PER_SEC : 0);
 
-  for (int i = 0; soak ? g_get_monotonic_time () < end : i < QUICK_PIPELINES;
-       i++) {
+  for (int i = 0; i < QUICK_PIPELINES || g_get_monotonic_time () < end; i++) {
     g_autoptr (Recipe) recipe = recipe_new (!soak);
 
     g_print ("# %d: %s\n", i, recipe->launch);

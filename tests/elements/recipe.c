@@ -52,9 +52,9 @@ append_stock (GString *line, gboolean few_formats)
     case 4:
       /* Large enough to crop, and even: videoscale reads its rows' padding. */
       g_string_append_printf (line,
-          SAFE_FORMATS
-          " ! videoscale add-borders=false ! video/x-raw,width=%d,height=%d%s",
-          2 * test_random_int (8, 40), 2 * test_random_int (8, 40),
+          SAFE_FORMATS " ! videoscale add-borders=false ! video/x-raw,width=%d",
+          2 * test_random_int (8, 40));
+      g_string_append_printf (line, ",height=%d%s", 2 * test_random_int (8, 40),
           id % 2 ? " ! videocrop left=2 top=4 right=4" : "");
       break;
     case 5:

@@ -43,6 +43,7 @@ GST_START_TEST (test_repeats_are_identical)
     g_assert_cmpstr (got->str, ==, expected);
   }
 
+  digest_assert_results (expected);
   for (int i = 0; i < N_FRAMES; i++)
     gst_buffer_unref (frames[i]);
 }

@@ -327,31 +327,6 @@ GST_START_TEST (test_metas)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_keypoints)
-{
-  g_autoptr (GstHarness) plain = harness_new ("clfast");
-  g_autoptr (GstHarness) h =
-      harness_new ("clfast ! clresize width=32 height=32");
-  g_autoptr (Picture) in = picture_new_random ("GRAY8", 64, 32);
-  g_autoptr (GstBuffer) before = harness_process (plain, in);
-  g_autoptr (GstBuffer) after = harness_process (h, in);
-  guint count, moved_count;
-  g_autofree GstClvKeypoint *points =
-      gst_clv_buffer_get_keypoints (before, &count, NULL);
-  g_autofree GstClvKeypoint *moved =
-      gst_clv_buffer_get_keypoints (after, &moved_count, NULL);
-
-  g_assert_cmpuint (
-      gst_buffer_get_n_meta (after, GST_CLV_KEYPOINTS_META_API_TYPE), ==, 1);
-  g_assert_cmpuint (count, >, 0);
-  g_assert_cmpuint (moved_count, ==, count);
-  for (guint i = 0; i < count; i++) {
-    g_assert_cmpfloat (moved[i].x, ==, (points[i].x + 0.5) / 2 - 0.5);
-    g_assert_cmpfloat (moved[i].y, ==, (points[i].y + 0.5) / 2 - 0.5 + 8);
-  }
-}
-GST_END_TEST;
-
 GST_START_TEST (test_navigation)
 {
   g_autoptr (GstHarness) h = harness_new ("clresize width=80 height=80");
@@ -411,7 +386,6 @@ resize_suite (void)
   tcase_add_test (tcase, test_interlaced_slivers);
   tcase_add_test (tcase, test_mixed);
   tcase_add_test (tcase, test_metas);
-  tcase_add_test (tcase, test_keypoints);
   tcase_add_test (tcase, test_navigation);
   tcase_add_test (tcase, test_keeps_unsaid_colorimetry);
   return suite;

@@ -43,10 +43,13 @@ GST_START_TEST (test_history_ends_at_changes)
 }
 GST_END_TEST;
 
+static const char *const analysers[] = { "clfast", "cllktracker",
+  "cltvl1flow" };
+
 GST_START_TEST (test_analysers_warn_of_interlacing)
 {
-  gboolean mixed = __i__;
-  g_autoptr (GstHarness) h = harness_new ("clfast");
+  gboolean mixed = __i__ % 2;
+  g_autoptr (GstHarness) h = harness_new ("%s", analysers[__i__ / 2]);
   g_autoptr (Picture) picture = picture_new ("NV12", 64, 48);
 
   harness_set_caps_with (
@@ -60,19 +63,23 @@ GST_START_TEST (test_analysers_warn_of_interlacing)
 
     GST_BUFFER_FLAG_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
     g_autoptr (GstBuffer) output = harness_process_buffer (h, picture, buffer);
-    ck_assert (gst_clv_buffer_get_keypoints_meta (output));
+    g_autoptr (GString) results = g_string_new (NULL);
+
+    ck_assert (digest_metas (results, output, NULL));
+    ck_assert (results->len > 0 || i == 0);
   }
   harness_assert_message (h, GST_MESSAGE_WARNING, "deinterlace");
 }
 GST_END_TEST;
 
+static const char *const layouts[] = {
+  "video/x-raw,format=NV12,arm-afbc=1",
+  "video/x-raw,format=NV12_64Z32",
+  "video/x-raw(memory:DMABuf),format=DMA_DRM,drm-format=NV12:0x0801",
+};
+
 GST_START_TEST (test_refuses_tiles)
 {
-  static const char *const layouts[] = {
-    "video/x-raw,format=NV12,arm-afbc=1",
-    "video/x-raw,format=NV12_64Z32",
-    "video/x-raw(memory:DMABuf),format=DMA_DRM,drm-format=NV12:0x0801",
-  };
   g_autoptr (GstHarness) h = harness_new ("clfast");
   g_autofree char *caps =
       g_strconcat (layouts[__i__], ",width=128,height=64,framerate=25/1", NULL);
@@ -143,8 +150,9 @@ streams_suite (void)
   tcase_add_checked_fixture (
       tcase, harness_share_context, harness_unshare_context);
   tcase_add_test (tcase, test_history_ends_at_changes);
-  tcase_add_loop_test (tcase, test_analysers_warn_of_interlacing, 0, 2);
-  tcase_add_loop_test (tcase, test_refuses_tiles, 0, 3);
+  tcase_add_loop_test (tcase, test_analysers_warn_of_interlacing, 0,
+      2 * G_N_ELEMENTS (analysers));
+  tcase_add_loop_test (tcase, test_refuses_tiles, 0, G_N_ELEMENTS (layouts));
   tcase_add_test (tcase, test_goes_on_after_refused_caps);
   tcase_add_test (tcase, test_gaps_and_early_eos);
   return suite;

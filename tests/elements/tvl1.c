@@ -4,17 +4,15 @@
 #include "tests/reference/tvl1.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Frame @index of a pan by (3, 2) pixels a frame. */
 static Picture *
 pan (const char *format, int width, int height, int index)
 {
   g_autofree Texture *texture = texture_new (128, 96, 2, 1);
-  Picture *picture = picture_new_random (format, width, height);
 
-  scene_draw (picture, texture, (View){ 3 * index, 2 * index });
-  return picture;
+  return scene_picture_new (
+      format, width, height, texture, (View){ 3 * index, 2 * index });
 }
 
 static GstBuffer *

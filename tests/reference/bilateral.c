@@ -61,10 +61,8 @@ static void
 filter (Picture *out, const Picture *in, const ClvBilateralParams *params,
     int first, int count)
 {
-  const ClvComponent *component = &in->frame.format->components[first];
-  Channels channels = { in, first, count,
-    clv_subsampled (in->frame.width, component->shift_x),
-    clv_subsampled (in->frame.height, component->shift_y) };
+  Channels channels = { in, first, count, picture_columns (in, first),
+    picture_rows (in, first) };
 
   for (int y = 0; y < channels.height; y++) {
     for (int x = 0; x < channels.width; x++)

@@ -80,9 +80,7 @@ static Grid *
 resize_component (
     ClvResizeMethod method, const Picture *in, int c, int width, int height)
 {
-  const ClvComponent *component = &in->frame.format->components[c];
-  Grid *source = grid_new (clv_subsampled (in->frame.width, component->shift_x),
-      clv_subsampled (in->frame.height, component->shift_y));
+  Grid *source = grid_new (picture_columns (in, c), picture_rows (in, c));
 
   for (int y = 0; y < source->height; y++) {
     for (int x = 0; x < source->width; x++)
@@ -133,12 +131,10 @@ border_value (const ClvResizeParams *params, const ClvFormat *format, int c)
 static void
 fill_border (const ClvResizeParams *params, Picture *out, int c)
 {
-  const ClvFrame *frame = &out->frame;
-  const ClvComponent *component = &frame->format->components[c];
-  double value = border_value (params, frame->format, c);
+  double value = border_value (params, out->frame.format, c);
 
-  for (int y = 0; y < clv_subsampled (frame->height, component->shift_y); y++) {
-    for (int x = 0; x < clv_subsampled (frame->width, component->shift_x); x++)
+  for (int y = 0; y < picture_rows (out, c); y++) {
+    for (int x = 0; x < picture_columns (out, c); x++)
       put (out, c, x, y, value);
   }
 }

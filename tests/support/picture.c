@@ -77,6 +77,20 @@ picture_free (Picture *picture)
   g_free (picture);
 }
 
+int
+picture_columns (const Picture *picture, int component)
+{
+  return clv_subsampled (picture->frame.width,
+      picture->frame.format->components[component].shift_x);
+}
+
+int
+picture_rows (const Picture *picture, int component)
+{
+  return clv_subsampled (picture->frame.height,
+      picture->frame.format->components[component].shift_y);
+}
+
 guint8 *
 picture_row (const Picture *picture, int plane, int y)
 {
@@ -200,12 +214,8 @@ picture_max_difference (const Picture *a, const Picture *b)
   int worst = 0;
 
   for (int c = 0; c < frame->format->n_components; c++) {
-    const ClvComponent *component = &frame->format->components[c];
-    int width = clv_subsampled (frame->width, component->shift_x);
-    int height = clv_subsampled (frame->height, component->shift_y);
-
-    for (int y = 0; y < height; y++) {
-      for (int x = 0; x < width; x++) {
+    for (int y = 0; y < picture_rows (a, c); y++) {
+      for (int x = 0; x < picture_columns (a, c); x++) {
         int difference = picture_get (a, c, x, y) - picture_get (b, c, x, y);
 
         worst = MAX (worst, abs (difference));

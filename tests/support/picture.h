@@ -25,6 +25,9 @@ Picture *picture_new_random (const char *format, int width, int height);
 void picture_free (Picture *picture);
 
 guint8 *picture_row (const Picture *picture, int plane, int y);
+/* How many samples a component has across, and down. */
+int picture_columns (const Picture *picture, int component);
+int picture_rows (const Picture *picture, int component);
 /* Sample (x, y) of a component, at the component's own resolution. */
 int picture_get (const Picture *picture, int component, int x, int y);
 void picture_set (Picture *picture, int component, int x, int y, int value);

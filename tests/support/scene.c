@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "scene.h"
 
+#include "support.h"
+
 #include <math.h>
 
 static int
@@ -148,6 +150,31 @@ scene_draw (Picture *picture, const Texture *texture, View view)
         picture_set (picture, c, x >> component->shift_x,
             y >> component->shift_y, value);
       }
+    }
+  }
+}
+
+Picture *
+scene_picture_new (const char *format, int width, int height,
+    const Texture *texture, View view)
+{
+  Picture *picture = picture_new_random (format, width, height);
+
+  scene_draw (picture, texture, view);
+  return picture;
+}
+
+void
+scene_expose (Picture *picture, double gain, double sigma)
+{
+  for (int y = 0; y < picture->frame.height; y++) {
+    guint8 *row = picture_row (picture, 0, y);
+
+    for (int x = 0; x < picture->frame.width; x++) {
+      double noise = test_random_double (-1, 1) + test_random_double (-1, 1);
+      long value = lrint (gain * row[x] + sqrt (1.5) * sigma * noise);
+
+      row[x] = CLAMP (value, 0, 255);
     }
   }
 }

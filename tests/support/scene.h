@@ -27,6 +27,12 @@ double texture_sample (const Texture *texture, double x, double y);
 /* Draws @texture as grey into an 8-bit picture of any format. */
 void scene_draw (Picture *picture, const Texture *texture, View view);
 
+/* The same into a new picture_new_random(). */
+Picture *scene_picture_new (const char *format, int width, int height,
+    const Texture *texture, View view);
+/* Multiplies a GRAY8 @picture by @gain, and adds noise of deviation @sigma. */
+void scene_expose (Picture *picture, double gain, double sigma);
+
 /* Moves a point of @picture as drawn with @from to where it is with @to. */
 void scene_follow (
     const Picture *picture, View from, View to, double *x, double *y);

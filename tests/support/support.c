@@ -120,6 +120,7 @@ void
 test_add_variants (const char *path, TestVariantFunc func)
 {
   const char *forced = g_getenv ("GST_CLV_VARIANT");
+  guint added = 0;
 
   for (ClvVariant variant = 0; variant < CLV_N_VARIANTS; variant++) {
     if (forced && *forced && !g_str_equal (forced, clv_variant_name (variant)))
@@ -130,5 +131,8 @@ test_add_variants (const char *path, TestVariantFunc func)
 
     *test = (VariantTest){ func, variant };
     g_test_add_data_func_full (name, test, run_variant, g_free);
+    added++;
   }
+  if (added == 0)
+    g_error ("GST_CLV_VARIANT is \"%s\", not cpu, gpu or mali", forced);
 }

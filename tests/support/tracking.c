@@ -95,21 +95,6 @@ tracking_miss (const ClvTrack *track, const Picture *picture, double x,
   return hypot (track->x - x, track->y - y);
 }
 
-void
-tracking_expose (Picture *picture, double gain, double sigma)
-{
-  for (int y = 0; y < picture->frame.height; y++) {
-    guint8 *row = picture_row (picture, 0, y);
-
-    for (int x = 0; x < picture->frame.width; x++) {
-      double noise = test_random_double (-1, 1) + test_random_double (-1, 1);
-      long value = lrint (gain * row[x] + sqrt (1.5) * sigma * noise);
-
-      row[x] = CLAMP (value, 0, 255);
-    }
-  }
-}
-
 static int
 by_value (gconstpointer a, gconstpointer b)
 {

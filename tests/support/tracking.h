@@ -44,9 +44,6 @@ guint tracking_count (const Tracking *tracking, ClvTrackStatus status);
 double tracking_miss (const ClvTrack *track, const Picture *picture, double x,
     double y, View from, View to);
 
-/* Multiplies a GRAY8 @picture by @gain, and adds noise of deviation @sigma. */
-void tracking_expose (Picture *picture, double gain, double sigma);
-
 /* Of an array of doubles, which it sorts. NaN if it is empty. */
 double tracking_median (GArray *values);
 
