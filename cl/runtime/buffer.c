@@ -314,3 +314,12 @@ clv_buffer_unmap (ClvBuffer *buffer)
   record_unlocked (buffer, transfers, buffer->mapped_for_writing, done);
   clReleaseEvent (done);
 }
+
+gboolean
+clv_buffer_read (ClvBuffer *buffer, gpointer dest, gsize size, GError **error)
+{
+  return wait_for_device (buffer, FALSE, error) &&
+      clv_check (clEnqueueReadBuffer (buffer->device->transfers, buffer->mem,
+                     CL_TRUE, 0, size, dest, 0, NULL, NULL),
+          "clEnqueueReadBuffer", error);
+}

@@ -40,6 +40,10 @@ gpointer clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error);
 /* Does not block. A failure shows at the buffer's next use. */
 void clv_buffer_unmap (ClvBuffer *buffer);
 
+/* Blocks until the first @size bytes are at @dest. */
+gboolean clv_buffer_read (
+    ClvBuffer *buffer, gpointer dest, gsize size, GError **error);
+
 /* Whether a map keeps kernels from reading, or from writing if @write. */
 gboolean clv_buffer_is_busy (ClvBuffer *buffer, gboolean write);
 

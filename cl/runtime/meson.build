@@ -7,6 +7,7 @@ cl_sources += files(
   'format.c',
   'import.c',
   'kernel.c',
+  'list.c',
   'plane.c',
   'program.c',
   'queue.c',

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvmeta.h"
 
+#include "cl/runtime/list.h"
+
 #include <string.h>
 
 static gboolean
@@ -100,11 +102,21 @@ unmap_result (gpointer memory)
 
 /* Maps nest, so copies of a meta that are read together share one download. */
 static GBytes *
-map_result (GstMemory *memory, GError **error)
+map_result (const GstClvMeta *meta, GError **error)
 {
+  GstMemory *memory = meta->result.memory;
+  ClvBuffer *buffer = ((GstClvMemory *) memory)->buffer;
   GError *cause = NULL;
-  gpointer data =
-      clv_buffer_map (((GstClvMemory *) memory)->buffer, FALSE, &cause);
+
+  /* Without a cap, there is room for many times the corners of a picture. */
+  if (meta->meta.info->api == GST_CLV_KEYPOINTS_META_API_TYPE) {
+    GBytes *list = clv_list_copy_sparse (buffer, sizeof (ClvKeypoint), &cause);
+
+    if (list)
+      return list;
+  }
+
+  gpointer data = cause ? NULL : clv_buffer_map (buffer, FALSE, &cause);
 
   if (!data) {
     gst_clv_propagate_error (error, cause);
@@ -121,7 +133,7 @@ gst_clv_meta_read (GstClvMeta *meta, GstClvPlaceFunc place, GError **error)
       g_mutex_locker_new (&meta->lock);
 
   if (!meta->mapped)
-    meta->mapped = map_result (meta->result.memory, error);
+    meta->mapped = map_result (meta, error);
   if (!meta->mapped || !place)
     return meta->mapped;
 

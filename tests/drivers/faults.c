@@ -144,10 +144,11 @@ check_fault (Run *run, const char *expected, const char *call, guint nth)
         "%s #%u: frames lost in silence", call, nth);
 }
 
-/* Fails each call of a clean run in turn, except those named in @done. Each run
- * is a restart of the same elements. Returns the names. */
-static char **
-sweep (Run *run, char **done)
+/* Fails each call of a clean run in turn, except those that @done has with the
+ * same count. Each run is a restart of the same elements. Returns the counts.
+ */
+static GHashTable *
+sweep (Run *run, GHashTable *done)
 {
   static const char *const not_calls[] = { LAYER_ALLOCATION, LAYER_IMPORT,
     LAYER_UPLOAD, LAYER_DOWNLOAD, NULL };
@@ -156,24 +157,28 @@ sweep (Run *run, char **done)
   layer_reset_counts ();
   g_autoptr (GPtrArray) errors = play (run);
   g_autofree char *expected = g_strdup (run->frames->str);
-  char **names = layer_counted_names ();
-  g_autofree guint *counts = g_new (guint, g_strv_length (names));
+  g_auto (GStrv) names = layer_counted_names ();
+  GHashTable *counts =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   ck_assert (errors->len == 0 && *expected);
   for (guint i = 0; names[i]; i++)
-    counts[i] = layer_count (names[i]);
+    g_hash_table_insert (
+        counts, g_strdup (names[i]), GUINT_TO_POINTER (layer_count (names[i])));
   for (guint i = 0; names[i]; i++) {
+    gpointer count = g_hash_table_lookup (counts, names[i]);
+
     if (g_strv_contains (not_calls, names[i]) ||
-        (done && g_strv_contains ((const char *const *) done, names[i])))
+        (done && g_hash_table_lookup (done, names[i]) == count))
       continue;
-    for (guint nth = 1; nth <= counts[i]; nth++)
+    for (guint nth = 1; nth <= GPOINTER_TO_UINT (count); nth++)
       check_fault (run, expected, names[i], nth);
   }
 
   g_autoptr (GPtrArray) last = play (run);
   ck_assert_int_eq (last->len, 0);
   g_assert_cmpstr (run->frames->str, ==, expected);
-  return names;
+  return counts;
 }
 
 static void
@@ -186,14 +191,14 @@ sweep_chain (const char *chain, gboolean with_start_up)
   /* With a context that outlives the runs, they are quick. */
   run_init (&run, chain);
   gst_element_set_context (run.pipeline, packed);
-  g_auto (GStrv) done = sweep (&run, NULL);
+  g_autoptr (GHashTable) done = sweep (&run, NULL);
   run_clear (&run);
   gst_context_unref (packed);
   gst_object_unref (context);
 
   if (with_start_up) {
     run_init (&run, chain);
-    g_strfreev (sweep (&run, done));
+    g_hash_table_unref (sweep (&run, done));
     run_clear (&run);
   }
   ck_assert_int_eq (layer_live_objects (), 0);
@@ -231,6 +236,33 @@ GST_START_TEST (test_every_build_fails)
     ck_assert_int_eq (layer_live_objects (), 0);
   }
   run_clear (&run);
+}
+GST_END_TEST;
+
+/* A list with far more room than corners is read in part, not mapped. */
+GST_START_TEST (test_sparse_list)
+{
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 640, 480);
+  g_autofree char *expected =
+      digest_expected ("clfast threshold=60", picture, 1);
+  g_autoptr (GError) error = NULL;
+
+  layer_settings ()->mali = TRUE;
+  g_autoptr (GstHarness) h =
+      harness_new ("clfast threshold=60 max-keypoints=0");
+  g_autoptr (GstBuffer) output = harness_process (h, picture);
+  g_autofree char *got = digest_run (h, picture, 1, NULL, NULL);
+
+  ck_assert (g_regex_match_simple ("keypoints=[1-9]", got, 0, 0));
+  g_assert_cmpstr (got, ==, expected);
+  for (guint nth = 1; nth <= 2; nth++) {
+    layer_reset_counts ();
+    layer_fail ("clEnqueueReadBuffer", nth, CL_OUT_OF_RESOURCES);
+    ck_assert (!gst_clv_buffer_get_keypoints_bytes (output, &error));
+    ck_assert (strstr (error->message, "clEnqueueReadBuffer failed"));
+    ck_assert_int_eq (layer_count ("clEnqueueMapBuffer"), 0);
+    g_clear_error (&error);
+  }
 }
 GST_END_TEST;
 
@@ -300,6 +332,7 @@ faults_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_every_call_fails_in_turn, 0, N_CHAINS);
   tcase_add_loop_test (tcase, test_wrapping_and_importing_fail, 0, 4);
+  tcase_add_test (tcase, test_sparse_list);
   tcase_add_loop_test (tcase, test_every_build_fails, 0, N_CHAINS + 1);
   tcase_add_loop_test (tcase, test_too_large_for_the_device, 0, N_CHAINS);
   tcase_add_test (tcase, test_empty_platform_first);
