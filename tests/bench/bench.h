@@ -39,6 +39,16 @@ Peer *bench_add_peers (Bench *bench, const char *symbol, gconstpointer job);
 void bench_measure (Bench *bench, void (*enqueue) (gpointer data),
     gpointer data, double operations);
 
+/* In levels: the largest, and the signed mean. */
+typedef struct
+{
+  int worst;
+  double bias;
+} BenchDifference;
+
+/* Downloads @ours, which has one plane, and takes @peer's picture from it. */
+BenchDifference bench_difference (Bench *bench, Picture *ours, Peer *peer);
+
 /* Reports how our result differs from the reference, and whether that is within
  * the tolerance. One that is not fails the run. */
 void bench_compare (Bench *bench, gboolean within, const char *format, ...)

@@ -6,7 +6,6 @@
 #include "cl/bilateral/bilateral.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define WIDTH 1920
 #define HEIGHT 1080
@@ -45,28 +44,6 @@ count_operations (int diameter, int channels)
 }
 
 static void
-compare (Bench *bench, const Picture *out, Peer *peer)
-{
-  int row_size = WIDTH * out->frame.planes[0].pixel_size, worst = 0;
-  double bias = 0;
-  gsize size;
-  const guint8 *theirs = peer->result (peer, &size);
-
-  for (int y = 0; y < HEIGHT; y++) {
-    const guint8 *ours = picture_row (out, 0, y);
-
-    for (int i = 0; i < row_size; i++) {
-      int difference = ours[i] - theirs[y * row_size + i];
-
-      worst = MAX (worst, abs (difference));
-      bias += difference / (double) size;
-    }
-  }
-  bench_compare (bench, worst <= 1 && fabs (bias) < 0.05, "max %d, bias %.4f",
-      worst, bias);
-}
-
-static void
 run (Bench *bench, gconstpointer data)
 {
   const Settings *settings = data;
@@ -84,8 +61,10 @@ run (Bench *bench, gconstpointer data)
   bench_measure (bench, enqueue, &work,
       count_operations (settings->diameter, plane->pixel_size));
   if (peer) {
-    picture_download (out, queue);
-    compare (bench, out, peer);
+    BenchDifference off = bench_difference (bench, out, peer);
+
+    bench_compare (bench, off.worst <= 1 && fabs (off.bias) < 0.05,
+        "max %d, bias %.4f", off.worst, off.bias);
   }
 }
 

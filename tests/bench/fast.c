@@ -4,7 +4,7 @@
 #include "bench.h"
 
 #include "cl/fast/fast.h"
-#include "cl/runtime/buffer.h"
+#include "cl/runtime/list.h"
 
 #include <string.h>
 
@@ -20,9 +20,19 @@ typedef struct
   ClvFastParams params;
   ClvPlane luma;
   ClvBuffer *buffer;
-  /* The last run's list, mapped. */
+  /* The last run's list: in @copy if there is one, else mapped. */
   const ClvListHeader *list;
+  GBytes *copy;
 } Detection;
+
+static void
+release_list (Detection *d)
+{
+  if (d->list && !d->copy)
+    clv_buffer_unmap (d->buffer);
+  d->list = NULL;
+  g_clear_pointer (&d->copy, g_bytes_unref);
+}
 
 /* As an element does it, and then an application that reads the meta. */
 static void
@@ -32,8 +42,7 @@ detect (gpointer data)
   ClvArray array = { d->buffer->mem, d->buffer->size };
   g_autoptr (GError) error = NULL;
 
-  if (d->list)
-    clv_buffer_unmap (d->buffer);
+  release_list (d);
   clv_buffer_acquire (
       d->buffer, d->queue->handle, TRUE, d->queue->waits, &error);
   g_assert_no_error (error);
@@ -44,16 +53,17 @@ detect (gpointer data)
 
   clv_buffer_release (d->buffer, d->queue->handle, TRUE, done);
   clReleaseEvent (done);
-  d->list = clv_buffer_map (d->buffer, FALSE, &error);
+  d->copy = clv_list_copy_sparse (d->buffer, sizeof (ClvKeypoint), &error);
+  g_assert_no_error (error);
+  d->list = d->copy ? g_bytes_get_data (d->copy, NULL)
+                    : clv_buffer_map (d->buffer, FALSE, &error);
   g_assert_no_error (error);
 }
 
 static void
 drop_list (Detection *d)
 {
-  if (d->list)
-    clv_buffer_unmap (d->buffer);
-  d->list = NULL;
+  release_list (d);
   g_clear_pointer (&d->buffer, clv_buffer_free);
 }
 
@@ -106,7 +116,10 @@ run (Bench *bench, gconstpointer settings)
 }
 
 const BenchCase bench_fast_cases[] = {
-  { "fast 1080p, all corners on the host", run, NULL, 2.5, 6 },
+  { "fast 1080p, all on the host, under a cap that just fits", run, NULL, 2.5,
+      6 },
+  { "fast 1080p, all on the host, without a cap", run,
+      GINT_TO_POINTER (CLV_FAST_MAX_KEYPOINTS), 2.5, 6 },
   { "fast 1080p, strongest 5000 on the host", run, GINT_TO_POINTER (5000), 2.5,
       6 },
   { NULL },

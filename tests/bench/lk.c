@@ -3,6 +3,8 @@
 
 #include "bench.h"
 
+#include "tests/support/support.h"
+
 #include <math.h>
 
 #define N_FRAMES 4
@@ -16,7 +18,9 @@ typedef struct
 {
   Tracking *tracking;
   Picture *pictures[N_FRAMES];
-  /* Each only holds the corners of a picture. */
+  /* Each only holds the corners of a picture, off the queue that is measured.
+   */
+  ClvQueue *preparing;
   Tracking *detectors[N_FRAMES];
   ClvLkInput inputs[N_FRAMES];
   guint frame;
@@ -25,16 +29,18 @@ typedef struct
 static void
 clip_init (Clip *clip, ClvQueue *queue, const Shape *shape, int n_frames)
 {
-  *clip = (Clip){ tracking_new (queue) };
+  *clip = (Clip){ tracking_new (queue),
+    .preparing = clv_queue_new (queue->device, FALSE, NULL) };
   clip->tracking->params.max_tracks = shape->n_tracks;
   for (int i = 0; i < n_frames; i++) {
-    Tracking *detector = clip->detectors[i] = tracking_new (queue);
+    Tracking *detector = clip->detectors[i] = tracking_new (clip->preparing);
 
     detector->fast_params.max_keypoints =
         MAX (detector->fast_params.max_keypoints, shape->n_tracks);
     clip->pictures[i] = bench_footage ("GRAY8", shape->width, shape->height, i);
     clip->inputs[i] = tracking_input (detector, clip->pictures[i], TRUE);
   }
+  test_finish (clip->preparing);
 }
 
 static void
@@ -45,6 +51,7 @@ clip_clear (Clip *clip)
     g_clear_pointer (&clip->detectors[i], tracking_free);
   }
   tracking_free (clip->tracking);
+  clv_queue_free (clip->preparing);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Clip, clip_clear)

@@ -144,6 +144,28 @@ bench_measure (Bench *bench, void (*enqueue) (gpointer data), gpointer data,
   }
 }
 
+BenchDifference
+bench_difference (Bench *bench, Picture *ours, Peer *peer)
+{
+  const ClvPlane *plane = &ours->frame.planes[0];
+  BenchDifference result = { 0 };
+  gsize size;
+  const guint8 *theirs = peer->result (peer, &size);
+
+  picture_download (ours, bench->queue);
+  for (int y = 0; y < plane->height; y++) {
+    const guint8 *row = picture_row (ours, 0, y);
+
+    for (int i = 0; i < plane->width * plane->pixel_size; i++) {
+      int difference = row[i] - *theirs++;
+
+      result.worst = MAX (result.worst, ABS (difference));
+      result.bias += difference / (double) size;
+    }
+  }
+  return result;
+}
+
 void
 bench_compare (Bench *bench, gboolean within, const char *format, ...)
 {
@@ -194,8 +216,8 @@ print_row (const Bench *bench, const BenchCase *test)
   g_print ("| %.3g, %s | %.0f | %.1f | %.1f | %s%s |\n%s", floor, bound,
       bench->launches, bench->traffic / 1e6,
       (double) bench->queue->peak_allocated / 1e6,
-      bench->wrong ? "WRONG: " : "", bench->difference ? bench->difference : "",
-      bench->profile->str);
+      bench->wrong ? "WRONG: " : "",
+      bench->difference ? bench->difference : "unchecked", bench->profile->str);
 }
 
 gboolean

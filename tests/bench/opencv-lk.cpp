@@ -14,13 +14,18 @@ public:
     to_mat (job.second).copyTo (second);
     cv::Mat (1, job.n_points, CV_32FC2, const_cast<float *> (job.points))
         .copyTo (points);
+    if (keeps_pyramids ())
+      build (first, first_pyramid);
   }
 
   void run ()
   {
-    cv::calcOpticalFlowPyrLK (first, second, points, moved, found, errors);
-    if (fb_threshold > 0)
-      cv::calcOpticalFlowPyrLK (second, first, moved, back, found_back, errors);
+    if (keeps_pyramids ()) {
+      build (second, second_pyramid);
+      search (first_pyramid, second_pyramid);
+    } else {
+      search (first, second);
+    }
   }
 
   cv::Mat result ()
@@ -47,7 +52,27 @@ public:
   }
 
 private:
+  // A tracker that searches both ways needs one new pyramid a frame. The
+  // OpenCL path takes none, and builds its own in every call.
+  bool keeps_pyramids () const
+  {
+    return fb_threshold > 0 && std::is_same<Image, cv::Mat>::value;
+  }
+
+  static void build (const Image &image, std::vector<cv::Mat> &pyramid)
+  {
+    cv::buildOpticalFlowPyramid (image, pyramid, cv::Size (21, 21), 3);
+  }
+
+  void search (cv::InputArray from, cv::InputArray to)
+  {
+    cv::calcOpticalFlowPyrLK (from, to, points, moved, found, errors);
+    if (fb_threshold > 0)
+      cv::calcOpticalFlowPyrLK (to, from, moved, back, found_back, errors);
+  }
+
   float fb_threshold;
+  std::vector<cv::Mat> first_pyramid, second_pyramid;
   Image first, second, points, moved, back, found, found_back, errors;
 };
 

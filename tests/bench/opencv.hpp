@@ -75,7 +75,9 @@ make_peer (gconstpointer job, bool gpu)
   cv::ocl::setUseOpenCL (gpu);
   if (!gpu)
     return new OpenCvPeer<Task<cv::Mat>> (typed, false);
-  if (!cv::ocl::useOpenCL ())
+  if (!cv::ocl::useOpenCL ()) {
+    g_printerr ("Leaving out OpenCV's OpenCL path: it found no device\n");
     return nullptr;
+  }
   return new OpenCvPeer<Task<cv::UMat>> (typed, true);
 }

@@ -27,6 +27,9 @@ peers_load (const ClvDevice *device)
 
   g_setenv ("OPENCV_OPENCL_DEVICE", choice, FALSE);
   opencv = open_module ("peer-opencv.so");
+  if (!opencv)
+    g_printerr (
+        "Without OpenCV there are no ratios, and few results are checked.\n");
   if (strstr (device->name, "NVIDIA"))
     npp = open_module ("peer-npp.so");
 }

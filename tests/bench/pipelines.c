@@ -10,8 +10,13 @@
 
 #define TRACKER "clfast ! cllktracker"
 #define ALL_FIVE "clresize height=720 ! clbilateral ! " TRACKER " ! cltvl1flow"
-#define VIDEOSCALE "videoscale n-threads=2 ! video/x-raw,width=1280,height=720"
+/* On every core, as we are. */
+#define VIDEOSCALE "videoscale n-threads=0 ! video/x-raw,width=1280,height=720"
 #define TURNS 5
+/* Fewer latencies have no 99th percentile; a slow job gets more turns for it.
+ */
+#define MIN_LATENCIES 101
+#define MAX_EXTRA_TURNS 75
 /* Enough frames on their way to keep every thread and the device busy. */
 #define WINDOW 4
 
@@ -70,6 +75,8 @@ run_case (const BenchOptions *options, const PipelineCase *test)
     add_rate (rival_rates, rival, turn);
     streams_run (ours, turn, 1, latencies);
   }
+  for (int i = 0; i < MAX_EXTRA_TURNS && latencies->len < MIN_LATENCIES; i++)
+    streams_run (ours, turn, 1, latencies);
 
   double rate = samples_quantile (rates, 0.5);
   double target = options->device->is_cpu ? test->cpu_target : test->gpu_target;
@@ -79,7 +86,8 @@ run_case (const BenchOptions *options, const PipelineCase *test)
   g_print ("| %s | %.0f | ", test->name, rate);
   if (target > 0)
     g_print ("%.0f %s ", target, rate >= target ? "met" : "MISSED");
-  g_print ("| %.3g | %.3g |\n", samples_quantile (latencies, 0.5),
+  g_print ("| %.3g | ", samples_quantile (latencies, 0.5));
+  g_print (latencies->len < MIN_LATENCIES ? "|\n" : "%.3g |\n",
       samples_quantile (latencies, 0.99));
 }
 

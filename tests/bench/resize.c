@@ -5,8 +5,6 @@
 
 #include "cl/resize/resize.h"
 
-#include <stdlib.h>
-
 typedef struct
 {
   int width, height;
@@ -35,23 +33,6 @@ enqueue (gpointer data)
   const Work *work = data;
 
   clv_resize_run (work->resize, &work->params, work->in, work->out, NULL);
-}
-
-static void
-compare (Bench *bench, const Picture *out, Peer *peer, int tolerance)
-{
-  const ClvPlane *plane = &out->frame.planes[0];
-  int row_size = plane->width * plane->pixel_size, worst = 0;
-  gsize size;
-  const guint8 *theirs = peer->result (peer, &size);
-
-  for (int y = 0; y < plane->height; y++) {
-    const guint8 *ours = picture_row (out, 0, y);
-
-    for (int i = 0; i < row_size; i++)
-      worst = MAX (worst, abs (ours[i] - theirs[y * row_size + i]));
-  }
-  bench_compare (bench, worst <= tolerance, "max %d", worst);
 }
 
 /* OpenCV's cubic and Lanczos are other filters, which do not widen. */
@@ -94,8 +75,9 @@ run (Bench *bench, gconstpointer data)
   /* A filter takes every sample of the input once at least. */
   bench_measure (bench, enqueue, &work, copies ? 0 : (double) in->size);
   if (peer) {
-    picture_download (out, queue);
-    compare (bench, out, peer, copies ? 0 : 1);
+    int worst = bench_difference (bench, out, peer).worst;
+
+    bench_compare (bench, worst <= (copies ? 0 : 1), "max %d", worst);
   }
 }
 
