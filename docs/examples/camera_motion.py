@@ -55,6 +55,8 @@ def main(video: str) -> None:
         if sample := sink.emit("try-pull-sample", Gst.SECOND):
             report(sample.get_buffer())
         elif sink.get_property("eos"):
+            # A source ends the stream after an error too.
+            failure = bus.pop_filtered(Gst.MessageType.ERROR)
             break
     pipeline.set_state(Gst.State.NULL)
     if failure:

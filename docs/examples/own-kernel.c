@@ -101,7 +101,7 @@ main (int argc, char **argv)
   g_autoptr (GstElement) pipeline = gst_parse_launch (
       "videotestsrc pattern=circular horizontal-speed=2 num-buffers=5 ! "
       "video/x-raw,format=GRAY8,width=320,height=240 ! cltvl1flow ! appsink "
-      "name=sink sync=false",
+      "name=sink sync=false max-buffers=2",
       &error);
   check (error == NULL, &error);
   g_autoptr (GstElement) sink =
@@ -120,6 +120,7 @@ main (int argc, char **argv)
     gst_sample_unref (sample);
   }
   check_bus (pipeline);
+  check (gst_app_sink_is_eos (GST_APP_SINK (sink)), NULL);
   gst_element_set_state (pipeline, GST_STATE_NULL);
 
   clReleaseKernel (kernel);

@@ -1,5 +1,6 @@
 # The product from outside: launch lines, examples, Python and the manual.
 if not build_gir
+  message('Leaving out the tests from outside: they need the typelib')
   subdir_done()
 endif
 

@@ -2,6 +2,7 @@
 """The programs in docs/examples do what they say."""
 
 import re
+import subprocess
 import sys
 import unittest
 
@@ -30,6 +31,19 @@ class Examples(ClipTest):
         output = self.run_program(sys.executable, script, "in.mp4")
         pattern = rf"shift \({DX}.0, {DY}.0\) px, turn -?0.00 deg, zoom 1.000"
         self.assertEqual(len(re.findall(pattern, output)), FRAMES - 1, output)
+
+    def test_camera_motion_tells_of_a_broken_stream(self):
+        # The later frames are too wide.
+        self.shell(
+            "for width in 320 16400; do gst-launch-1.0 -q videotestsrc num-buffers=5"
+            " ! video/x-raw,format=I420,width=$width,height=64 ! jpegenc ! fdsink;"
+            " done >in.mjpeg"
+        )
+        video = self.folder / "in.mjpeg"
+        script = TOP / "docs" / "examples" / "camera_motion.py"
+        done = subprocess.run([sys.executable, script, video], capture_output=True)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(b"stream", done.stderr)
 
 
 if __name__ == "__main__":
