@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utime.h>
 
 static char *root, *folder;
 
@@ -70,6 +71,48 @@ GST_START_TEST (test_second_start_compiles_nothing)
   ck_assert (g_stat (folder, &info) == 0 && (info.st_mode & 0777) == 0700);
   ck_assert (
       g_stat (paths->pdata[0], &info) == 0 && (info.st_mode & 0777) == 0600);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_another_device_compiles_again)
+{
+  count_compiles ();
+  layer_settings ()->twin = TRUE;
+  g_setenv ("GST_CLV_DEVICE", "twin", TRUE);
+  ck_assert_int_gt (count_compiles (), 0);
+  ck_assert_int_eq (count_compiles (), 0);
+}
+GST_END_TEST;
+
+/* The calls that only an empty cache leads to. */
+static const struct
+{
+  const char *name;
+  guint nth;
+} saving_calls[] = { { "clCreateKernelsInProgram", 1 },
+  { "clCreateKernelsInProgram", 2 }, { "clGetProgramInfo", 1 },
+  { "clGetProgramInfo", 2 } };
+
+GST_START_TEST (test_failure_to_save)
+{
+  layer_fail (
+      saving_calls[__i__].name, saving_calls[__i__].nth, CL_OUT_OF_HOST_MEMORY);
+  count_compiles ();
+  layer_fail (NULL, 0, 0);
+  ck_assert_int_gt (count_compiles (), 0);
+  ck_assert_int_eq (layer_live_objects (), 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_failure_to_compile)
+{
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 64, 48);
+  g_autoptr (GstHarness) h = harness_new ("clbilateral");
+
+  layer_fail ("clCreateProgramWithSource", 1, CL_OUT_OF_HOST_MEMORY);
+  ck_assert_int_eq (harness_push_buffer (h, picture, harness_buffer (picture)),
+      GST_FLOW_ERROR);
+  harness_assert_message (h, GST_MESSAGE_ERROR, "clCreateProgramWithSource");
 }
 GST_END_TEST;
 
@@ -151,9 +194,20 @@ GST_START_TEST (test_full_disk)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_bounded)
+/* Returns whether the entry is there, which counts as using it. */
+static gboolean
+use_entry (int number)
 {
-  gsize size = CLV_DISK_CACHE_LIMIT / 3;
+  g_autofree char *key = key_for (number);
+  g_autoptr (GBytes) entry = clv_disk_cache_load (key);
+
+  return entry != NULL;
+}
+
+/* Three entries fit. The first is the oldest, but is used before the fourth. */
+GST_START_TEST (test_least_recently_used_goes)
+{
+  gsize size = CLV_DISK_CACHE_LIMIT / 4;
   g_autofree guint8 *binary = g_malloc0 (size);
   g_autofree char *foreign = g_build_filename (folder, "notes.bin", NULL);
 
@@ -161,15 +215,16 @@ GST_START_TEST (test_bounded)
   ck_assert (g_file_set_contents (foreign, "mine", -1, NULL));
   for (int i = 0; i < 4; i++) {
     g_autofree char *key = key_for (i);
+    g_autofree char *path = g_strdup_printf ("%s/%s.bin", folder, key);
 
+    ck_assert (i < 3 || use_entry (0));
     clv_disk_cache_store (key, binary, size);
+    ck_assert_int_eq (g_utime (path, &(struct utimbuf){ i, i }), 0);
   }
 
-  g_autoptr (GPtrArray) paths = list_folder ();
-  g_autofree char *key = key_for (3);
-  g_autoptr (GBytes) newest = clv_disk_cache_load (key);
-  ck_assert (newest && g_file_test (foreign, G_FILE_TEST_EXISTS));
-  ck_assert_int_eq (paths->len, 3);
+  for (int i = 0; i < 4; i++)
+    ck_assert_int_eq (use_entry (i), i != 1);
+  ck_assert (g_file_test (foreign, G_FILE_TEST_EXISTS));
 }
 GST_END_TEST;
 
@@ -200,11 +255,15 @@ cache_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_checked_fixture (tcase, set_up, tear_down);
   tcase_add_test (tcase, test_second_start_compiles_nothing);
+  tcase_add_test (tcase, test_another_device_compiles_again);
+  tcase_add_loop_test (
+      tcase, test_failure_to_save, 0, G_N_ELEMENTS (saving_calls));
+  tcase_add_test (tcase, test_failure_to_compile);
   tcase_add_test (tcase, test_damaged_entry);
   tcase_add_loop_test (tcase, test_unusable_folder, 0, 3);
   tcase_add_test (tcase, test_read_only_folder);
   tcase_add_test (tcase, test_full_disk);
-  tcase_add_test (tcase, test_bounded);
+  tcase_add_test (tcase, test_least_recently_used_goes);
   tcase_add_test (tcase, test_processes_at_once);
   return suite;
 }

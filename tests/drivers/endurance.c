@@ -38,6 +38,7 @@ assert_flat (Usage halfway)
 {
   Usage end = measure ("at the end");
 
+  ck_assert_int_gt (layer_count ("clEnqueueNDRangeKernel"), 0);
   ck_assert_int_le (end.objects, halfway.objects + OBJECT_SLACK);
   if (test_soaking ())
     ck_assert_int_le (end.heap, halfway.heap + HEAP_SLACK);

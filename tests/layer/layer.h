@@ -3,7 +3,7 @@
  * through OPENCL_LAYERS; a test that links it too can steer it with these.
  *
  * CLV_LAYER gives the settings to start with, as words between commas: mali,
- * import=arm|arm-old|khr, group=N, delay and dump=FOLDER. */
+ * import=arm|khr, delay and dump=FOLDER. */
 #pragma once
 
 #include <glib.h>

@@ -26,12 +26,8 @@ read_setting (const char *word)
     settings.delay = TRUE;
   else if (g_str_equal (word, "import=arm"))
     settings.import = LAYER_IMPORT_ARM;
-  else if (g_str_equal (word, "import=arm-old"))
-    settings.import = LAYER_IMPORT_ARM_OLD;
   else if (g_str_equal (word, "import=khr"))
     settings.import = LAYER_IMPORT_KHR;
-  else if (g_str_has_prefix (word, "group="))
-    settings.group_limit = g_ascii_strtoull (word + 6, NULL, 10);
   else if (g_str_has_prefix (word, "dump="))
     settings.dump = g_intern_string (word + 5);
   else

@@ -62,7 +62,8 @@ WRAP (g_type_class_ref, , __tsan_acquire (&types); __tsan_release (&types))
 WRAP (g_thread_pool_new, watch_tasks (&a, &b), )
 WRAP (g_thread_pool_push, __tsan_release (b), )
 WRAP (g_thread_pool_free, , __tsan_acquire (&pools))
-/* Whoever drops the last reference sees what the others did. */
+/* Whoever drops the last reference sees what the others did. Which one that is
+ * cannot be told from here, so every unref counts, and may hide a race. */
 WRAP (gst_mini_object_unref, __tsan_release (a); __tsan_acquire (a), )
 WRAP (g_object_unref, __tsan_release (a); __tsan_acquire (a), )
 WRAP (g_bytes_unref, __tsan_release (a); __tsan_acquire (a), )
