@@ -105,3 +105,6 @@ void gst_clv_post_error (GstElement *element, GError *error);
 void gst_clv_report_error (GWeakRef *reporter, GError *error);
 /* Lets @element's pipeline hear of a failure of the device again. */
 void gst_clv_rearm_errors (GstElement *element);
+/* The same, unless the pipeline is stopping: elements further upstream can then
+ * still come upon the failure that it has heard of. */
+void gst_clv_rearm_errors_if_running (GstElement *element);

@@ -79,3 +79,16 @@ gst_clv_rearm_errors (GstElement *element)
 
   g_object_set_qdata (G_OBJECT (pipeline), REPORTED, NULL);
 }
+
+void
+gst_clv_rearm_errors_if_running (GstElement *element)
+{
+  g_autoptr (GstObject) pipeline = get_pipeline (element);
+
+  GST_OBJECT_LOCK (pipeline);
+  gboolean running = GST_STATE_TARGET (pipeline) >= GST_STATE_PAUSED;
+  GST_OBJECT_UNLOCK (pipeline);
+
+  if (running)
+    gst_clv_rearm_errors (element);
+}

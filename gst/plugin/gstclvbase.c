@@ -103,7 +103,7 @@ gst_clv_base_stop (GstBaseTransform *trans)
   g_clear_pointer (&self->stream, gst_clv_stream_free);
   g_clear_pointer (&self->input_path, g_free);
   clv_buffer_drop_spares (self->context->device);
-  gst_clv_rearm_errors (GST_ELEMENT (self));
+  gst_clv_rearm_errors_if_running (GST_ELEMENT (self));
   return TRUE;
 }
 

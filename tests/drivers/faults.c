@@ -266,6 +266,32 @@ GST_START_TEST (test_sparse_list)
 }
 GST_END_TEST;
 
+/* Elements stop one by one, and those upstream may still come upon the failure.
+ * A pipeline that only loses an element must hear of the next one. */
+GST_START_TEST (test_stopping_repeats_no_error)
+{
+  gboolean whole = __i__;
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 64, 48);
+  g_autoptr (GstHarness) h = harness_new ("clbilateral ! clfast");
+  GstMapInfo map;
+
+  layer_reset_counts ();
+  layer_fail (LAYER_EXECUTION, 1, CL_OUT_OF_RESOURCES);
+  g_autoptr (GstBuffer) output = harness_process (h, picture);
+  GstMemory *memory = gst_buffer_peek_memory (output, 0);
+
+  ck_assert (!gst_memory_map (memory, &map, GST_MAP_READ));
+  harness_assert_message (h, GST_MESSAGE_ERROR, "Work on the device failed");
+
+  gst_element_set_state (
+      whole ? h->element : harness_element (h, "clfast"), GST_STATE_READY);
+  ck_assert (!gst_memory_map (memory, &map, GST_MAP_READ));
+  g_autofree char *again = harness_pop_message (h, GST_MESSAGE_ERROR);
+  ck_assert_int_eq (again == NULL, whole);
+  gst_element_set_state (h->element, GST_STATE_PLAYING);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_too_large_for_the_device)
 {
   layer_settings ()->memory_size = 64 << 20;
@@ -334,6 +360,7 @@ faults_suite (void)
   tcase_add_loop_test (tcase, test_wrapping_and_importing_fail, 0, 4);
   tcase_add_test (tcase, test_sparse_list);
   tcase_add_loop_test (tcase, test_every_build_fails, 0, N_CHAINS + 1);
+  tcase_add_loop_test (tcase, test_stopping_repeats_no_error, 0, 2);
   tcase_add_loop_test (tcase, test_too_large_for_the_device, 0, N_CHAINS);
   tcase_add_test (tcase, test_empty_platform_first);
   tcase_add_test (tcase, test_two_devices);
