@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "buffer.h"
 
+#include "results.h"
+
 #define MAX_SPARES 64
+/* Fetching this much more of a list costs far less than a second map. */
+#define LIST_SLACK (32 << 10)
 
 typedef struct
 {
@@ -137,6 +141,7 @@ clv_buffer_new (ClvDevice *device, gsize size, GError **error)
     return NULL;
 
   buffer->device = clv_device_ref (device);
+  buffer->record_size = 0;
   buffer->undefined = TRUE;
   return buffer;
 }
@@ -243,6 +248,61 @@ wait_for_device (ClvBuffer *buffer, gboolean write, GError **error)
   return TRUE;
 }
 
+static gboolean
+map_unlocked (ClvBuffer *buffer, gboolean write, gsize size, GError **error)
+{
+  cl_map_flags flags = CL_MAP_READ;
+  cl_int status;
+
+  if (write && buffer->undefined)
+    flags = CL_MAP_WRITE_INVALIDATE_REGION;
+  else if (write)
+    flags |= CL_MAP_WRITE;
+
+  buffer->mapped = clEnqueueMapBuffer (buffer->device->transfers, buffer->mem,
+      CL_TRUE, flags, 0, size, 0, NULL, NULL, &status);
+  buffer->mapped_size = size;
+  buffer->mapped_for_writing = write;
+  return clv_check (status, "clEnqueueMapBuffer", error);
+}
+
+static void
+unmap_unlocked (ClvBuffer *buffer)
+{
+  cl_command_queue transfers = buffer->device->transfers;
+  cl_event done;
+  cl_int status = clEnqueueUnmapMemObject (
+      transfers, buffer->mem, buffer->mapped, 0, NULL, &done);
+
+  if (!clv_check (status, "clEnqueueUnmapMemObject", &buffer->broken))
+    return;
+
+  clv_check (clFlush (transfers), "clFlush", &buffer->broken);
+  record_unlocked (buffer, transfers, buffer->mapped_for_writing, done);
+  clReleaseEvent (done);
+}
+
+/* A list can have room for many times its records. Asking for their count would
+ * cost a round trip, so this guesses, and maps again if that fell short. */
+static gboolean
+map_list_unlocked (ClvBuffer *buffer, GError **error)
+{
+  gsize guess = buffer->expected_size ? buffer->expected_size : buffer->size;
+
+  if (!map_unlocked (buffer, FALSE, guess, error))
+    return FALSE;
+
+  const ClvListHeader *header = buffer->mapped;
+  gsize used = clv_list_size (header->count, buffer->record_size);
+
+  buffer->expected_size = MIN (used + used / 8 + LIST_SLACK, buffer->size);
+  if (used <= guess)
+    return TRUE;
+
+  unmap_unlocked (buffer);
+  return map_unlocked (buffer, FALSE, used, error);
+}
+
 static gpointer
 map (ClvBuffer *buffer, gboolean write, GError **error)
 {
@@ -253,19 +313,10 @@ map (ClvBuffer *buffer, gboolean write, GError **error)
       g_mutex_locker_new (&buffer->lock);
 
   if (buffer->n_maps == 0) {
-    cl_map_flags flags = CL_MAP_READ;
-    cl_int status;
-
-    if (write && buffer->undefined)
-      flags = CL_MAP_WRITE_INVALIDATE_REGION;
-    else if (write)
-      flags |= CL_MAP_WRITE;
-
-    buffer->mapped = clEnqueueMapBuffer (buffer->device->transfers, buffer->mem,
-        CL_TRUE, flags, 0, buffer->size, 0, NULL, NULL, &status);
-    if (!clv_check (status, "clEnqueueMapBuffer", error))
+    if (buffer->record_size
+            ? !map_list_unlocked (buffer, error)
+            : !map_unlocked (buffer, write, buffer->size, error))
       return NULL;
-    buffer->mapped_for_writing = write;
   } else if (write && !buffer->mapped_for_writing) {
     g_set_error_literal (error, CLV_ERROR, CLV_ERROR_BAD_FRAME,
         "The memory is mapped for reading. Unmap it before writing.");
@@ -297,29 +348,8 @@ clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error)
 void
 clv_buffer_unmap (ClvBuffer *buffer)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&buffer->lock);
-  cl_command_queue transfers = buffer->device->transfers;
-  cl_event done;
-
-  if (--buffer->n_maps > 0)
-    return;
-
-  cl_int status = clEnqueueUnmapMemObject (
-      transfers, buffer->mem, buffer->mapped, 0, NULL, &done);
-  if (!clv_check (status, "clEnqueueUnmapMemObject", &buffer->broken))
-    return;
-
-  clv_check (clFlush (transfers), "clFlush", &buffer->broken);
-  record_unlocked (buffer, transfers, buffer->mapped_for_writing, done);
-  clReleaseEvent (done);
-}
-
-gboolean
-clv_buffer_read (ClvBuffer *buffer, gpointer dest, gsize size, GError **error)
-{
-  return wait_for_device (buffer, FALSE, error) &&
-      clv_check (clEnqueueReadBuffer (buffer->device->transfers, buffer->mem,
-                     CL_TRUE, 0, size, dest, 0, NULL, NULL),
-          "clEnqueueReadBuffer", error);
+  g_mutex_lock (&buffer->lock);
+  if (--buffer->n_maps == 0)
+    unmap_unlocked (buffer);
+  g_mutex_unlock (&buffer->lock);
 }

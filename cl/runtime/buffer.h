@@ -12,6 +12,11 @@ typedef struct
   ClvDevice *device;
   cl_mem mem;
   gsize size;
+  /* Set by the writer of a list (results.h), which the host only reads. A map
+   * may then end anywhere after the last record in use. */
+  gsize record_size;
+  /* How far a map reaches, for as long as it is held. */
+  gsize mapped_size;
 
   /*< private >*/
   GMutex lock;
@@ -24,6 +29,8 @@ typedef struct
   gpointer mapped;
   guint n_maps;
   gboolean mapped_for_writing;
+  /* Judging by the last list here, enough for the next. 0 before the first. */
+  gsize expected_size;
 } ClvBuffer;
 
 /* Contents are undefined. Freed buffers wait in a bounded list of the device's,
@@ -39,10 +46,6 @@ void clv_buffer_discard (ClvBuffer *buffer);
 gpointer clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error);
 /* Does not block. A failure shows at the buffer's next use. */
 void clv_buffer_unmap (ClvBuffer *buffer);
-
-/* Blocks until the first @size bytes are at @dest. */
-gboolean clv_buffer_read (
-    ClvBuffer *buffer, gpointer dest, gsize size, GError **error);
 
 /* Whether a map keeps kernels from reading, or from writing if @write. */
 gboolean clv_buffer_is_busy (ClvBuffer *buffer, gboolean write);

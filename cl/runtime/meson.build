@@ -7,7 +7,6 @@ cl_sources += files(
   'format.c',
   'import.c',
   'kernel.c',
-  'list.c',
   'plane.c',
   'program.c',
   'queue.c',

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvmeta.h"
 
-#include "cl/runtime/list.h"
-
 #include <string.h>
 
 static gboolean
@@ -107,23 +105,14 @@ map_result (const GstClvMeta *meta, GError **error)
   GstMemory *memory = meta->result.memory;
   ClvBuffer *buffer = ((GstClvMemory *) memory)->buffer;
   GError *cause = NULL;
-
-  /* Without a cap, there is room for many times the corners of a picture. */
-  if (meta->meta.info->api == GST_CLV_KEYPOINTS_META_API_TYPE) {
-    GBytes *list = clv_list_copy_sparse (buffer, sizeof (ClvKeypoint), &cause);
-
-    if (list)
-      return list;
-  }
-
-  gpointer data = cause ? NULL : clv_buffer_map (buffer, FALSE, &cause);
+  gpointer data = clv_buffer_map (buffer, FALSE, &cause);
 
   if (!data) {
     gst_clv_propagate_error (error, cause);
     return NULL;
   }
   return g_bytes_new_with_free_func (
-      data, memory->size, unmap_result, gst_memory_ref (memory));
+      data, buffer->mapped_size, unmap_result, gst_memory_ref (memory));
 }
 
 GBytes *

@@ -229,7 +229,7 @@ gst_cl_fast_analyse (GstClvAnalyser *analyser, GstBuffer *buffer,
   gint capacity = clv_fast_capacity (&params, luma->width, luma->height);
   ClvArray list = gst_clv_analyser_add_list (analyser, buffer,
       GST_CLV_KEYPOINTS_META_API_TYPE,
-      clv_list_size (capacity, sizeof (ClvKeypoint)));
+      clv_list_size (capacity, sizeof (ClvKeypoint)), sizeof (ClvKeypoint));
   gboolean ok = clv_fast_run (self->fast, &params, luma, &list, error);
 
   clv_region_clear (&params.region);

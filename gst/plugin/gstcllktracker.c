@@ -100,9 +100,9 @@ gst_cl_lk_tracker_analyse (GstClvAnalyser *analyser, GstBuffer *buffer,
       GST_BASE_TRANSFORM (self)->segment.rate < 0, &input, &refusal);
   gst_cl_lk_actions_warn (GST_ELEMENT (self), refusal);
 
-  ClvArray tracks =
-      gst_clv_analyser_add_list (analyser, buffer, GST_CLV_TRACKS_META_API_TYPE,
-          clv_lk_output_size (self->lk, &params, input.n_added));
+  ClvArray tracks = gst_clv_analyser_add_list (analyser, buffer,
+      GST_CLV_TRACKS_META_API_TYPE,
+      clv_lk_output_size (self->lk, &params, input.n_added), sizeof (ClvTrack));
 
   return clv_lk_run (self->lk, &params, &input, &tracks, error);
 }

@@ -181,7 +181,7 @@ gst_clv_analyser_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
 
 static ClvArray
 add_result (GstClvAnalyser *self, GstBuffer *buffer, GType api, gsize size,
-    gint grid_width, gint grid_height)
+    gsize record_size, gint grid_width, gint grid_height)
 {
   GstClvBase *base = GST_CLV_BASE (self);
   g_autoptr (GstMemory) memory = gst_clv_stream_alloc (base->stream, size);
@@ -191,16 +191,18 @@ add_result (GstClvAnalyser *self, GstBuffer *buffer, GType api, gsize size,
 
   if (earlier)
     gst_buffer_remove_meta (buffer, earlier);
-  if (memory)
+  if (memory) {
+    ((GstClvMemory *) memory)->buffer->record_size = record_size;
     gst_clv_meta_add (buffer, api, &result);
+  }
   return gst_clv_stream_use (base->stream, memory, TRUE);
 }
 
 ClvArray
-gst_clv_analyser_add_list (
-    GstClvAnalyser *self, GstBuffer *buffer, GType api, gsize size)
+gst_clv_analyser_add_list (GstClvAnalyser *self, GstBuffer *buffer, GType api,
+    gsize size, gsize record_size)
 {
-  return add_result (self, buffer, api, size, 0, 0);
+  return add_result (self, buffer, api, size, record_size, 0, 0);
 }
 
 ClvPlane
@@ -209,7 +211,7 @@ gst_clv_analyser_add_flow (
 {
   gint stride = width * CLV_FLOW_PIXEL_SIZE;
   ClvArray field = add_result (self, buffer, GST_CLV_FLOW_META_API_TYPE,
-      (gsize) stride * height, width, height);
+      (gsize) stride * height, 0, width, height);
 
   return (ClvPlane){ field.mem, 0, stride, width, height, CLV_FLOW_PIXEL_SIZE };
 }

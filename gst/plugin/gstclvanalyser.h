@@ -42,8 +42,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvAnalyser, gst_object_unref)
 /* Attaches a meta of type @api in place of any earlier one, with this frame's
  * and the previous frame's PTS, and returns its list of @size bytes for this
  * frame's launches to fill. It has no memory if the queue has failed. */
-ClvArray gst_clv_analyser_add_list (
-    GstClvAnalyser *analyser, GstBuffer *buffer, GType api, gsize size);
+ClvArray gst_clv_analyser_add_list (GstClvAnalyser *analyser, GstBuffer *buffer,
+    GType api, gsize size, gsize record_size);
 /* The same for a flow field of @width by @height vectors. */
 ClvPlane gst_clv_analyser_add_flow (
     GstClvAnalyser *analyser, GstBuffer *buffer, gint width, gint height);

@@ -312,7 +312,7 @@ fetch_result (GstClvStream *stream, GstMemory *foreign)
   ClvBuffer *to = ((GstClvMemory *) memory)->buffer;
   gpointer dest = clv_buffer_map (to, TRUE, error);
   if (dest) {
-    memcpy (dest, src, foreign->size);
+    memcpy (dest, src, from->mapped_size);
     clv_buffer_unmap (to);
   }
   clv_buffer_unmap (from);

@@ -4,7 +4,7 @@
 #include "bench.h"
 
 #include "cl/fast/fast.h"
-#include "cl/runtime/list.h"
+#include "cl/runtime/buffer.h"
 
 #include <string.h>
 
@@ -20,18 +20,16 @@ typedef struct
   ClvFastParams params;
   ClvPlane luma;
   ClvBuffer *buffer;
-  /* The last run's list: in @copy if there is one, else mapped. */
+  /* The last run's list, mapped. */
   const ClvListHeader *list;
-  GBytes *copy;
 } Detection;
 
 static void
 release_list (Detection *d)
 {
-  if (d->list && !d->copy)
+  if (d->list)
     clv_buffer_unmap (d->buffer);
   d->list = NULL;
-  g_clear_pointer (&d->copy, g_bytes_unref);
 }
 
 /* As an element does it, and then an application that reads the meta. */
@@ -53,10 +51,7 @@ detect (gpointer data)
 
   clv_buffer_release (d->buffer, d->queue->handle, TRUE, done);
   clReleaseEvent (done);
-  d->copy = clv_list_copy_sparse (d->buffer, sizeof (ClvKeypoint), &error);
-  g_assert_no_error (error);
-  d->list = d->copy ? g_bytes_get_data (d->copy, NULL)
-                    : clv_buffer_map (d->buffer, FALSE, &error);
+  d->list = clv_buffer_map (d->buffer, FALSE, &error);
   g_assert_no_error (error);
 }
 
@@ -79,6 +74,7 @@ detect_with_cap (Detection *d, int max_keypoints)
           clv_fast_capacity (&d->params, WIDTH, HEIGHT), sizeof (ClvKeypoint)),
       &error);
   g_assert_no_error (error);
+  d->buffer->record_size = sizeof (ClvKeypoint);
   detect (d);
 }
 

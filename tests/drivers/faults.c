@@ -239,33 +239,6 @@ GST_START_TEST (test_every_build_fails)
 }
 GST_END_TEST;
 
-/* A list with far more room than corners is read in part, not mapped. */
-GST_START_TEST (test_sparse_list)
-{
-  g_autoptr (Picture) picture = picture_new ("GRAY8", 640, 480);
-  g_autofree char *expected =
-      digest_expected ("clfast threshold=60", picture, 1);
-  g_autoptr (GError) error = NULL;
-
-  layer_settings ()->mali = TRUE;
-  g_autoptr (GstHarness) h =
-      harness_new ("clfast threshold=60 max-keypoints=0");
-  g_autoptr (GstBuffer) output = harness_process (h, picture);
-  g_autofree char *got = digest_run (h, picture, 1, NULL, NULL);
-
-  ck_assert (g_regex_match_simple ("keypoints=[1-9]", got, 0, 0));
-  g_assert_cmpstr (got, ==, expected);
-  for (guint nth = 1; nth <= 2; nth++) {
-    layer_reset_counts ();
-    layer_fail ("clEnqueueReadBuffer", nth, CL_OUT_OF_RESOURCES);
-    ck_assert (!gst_clv_buffer_get_keypoints_bytes (output, &error));
-    ck_assert (strstr (error->message, "clEnqueueReadBuffer failed"));
-    ck_assert_int_eq (layer_count ("clEnqueueMapBuffer"), 0);
-    g_clear_error (&error);
-  }
-}
-GST_END_TEST;
-
 /* Elements stop one by one, and those upstream may still come upon the failure.
  * A pipeline that only loses an element must hear of the next one. */
 GST_START_TEST (test_stopping_repeats_no_error)
@@ -358,7 +331,6 @@ faults_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_every_call_fails_in_turn, 0, N_CHAINS);
   tcase_add_loop_test (tcase, test_wrapping_and_importing_fail, 0, 4);
-  tcase_add_test (tcase, test_sparse_list);
   tcase_add_loop_test (tcase, test_every_build_fails, 0, N_CHAINS + 1);
   tcase_add_loop_test (tcase, test_stopping_repeats_no_error, 0, 2);
   tcase_add_loop_test (tcase, test_too_large_for_the_device, 0, N_CHAINS);
