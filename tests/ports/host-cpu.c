@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Debian 11's PoCL builds nothing on a processor newer than its LLVM 9, which
  * calls it "generic". Preloaded, this answers llvm::sys::getHostCPUName(). */
-#include <stddef.h>
-
-#define NAME "haswell"
+#include <string.h>
 
 typedef struct
 {
@@ -16,5 +14,10 @@ StringRef get_host_cpu_name (void) __asm__("_ZN4llvm3sys14getHostCPUNameEv");
 StringRef
 get_host_cpu_name (void)
 {
-  return (StringRef){ NAME, sizeof NAME - 1 };
+  /* PoCL picks its built-in functions by the processor's real features, and
+   * LLVM aborts on those that the named one lacks. */
+  const char *name =
+      __builtin_cpu_supports ("avx512f") ? "skylake-avx512" : "haswell";
+
+  return (StringRef){ name, strlen (name) };
 }
