@@ -51,6 +51,12 @@ watch_tasks (void **func, void **user_data)
   *user_data = task;
 }
 
+static intptr_t
+call (const char *name, void *object)
+{
+  return ((Call) dlsym (RTLD_DEFAULT, name)) (object, NULL, NULL, NULL, NULL);
+}
+
 /* clang-format off */
 TAKES (g_mutex_lock) GIVES (g_mutex_unlock)
 TAKES (g_rec_mutex_lock) GIVES (g_rec_mutex_unlock)
@@ -68,6 +74,12 @@ WRAP (gst_mini_object_unref, __tsan_release (a); __tsan_acquire (a), )
 WRAP (g_object_unref, __tsan_release (a); __tsan_acquire (a), )
 WRAP (g_bytes_unref, __tsan_release (a); __tsan_acquire (a), )
 WRAP (g_atomic_rc_box_release_full, __tsan_release (a); __tsan_acquire (a), )
+/* This copies a shared object and then unrefs it out of our sight, so keep a
+ * reference that is dropped in view. */
+WRAP (gst_mini_object_make_writable,
+    int shared = !(int) call ("gst_mini_object_is_writable", a);
+    if (shared) call ("gst_mini_object_ref", a),
+    if (shared) call ("gst_mini_object_unref", a))
 WRAP (gst_buffer_pool_acquire_buffer, , __tsan_acquire (a))
 GIVES (gst_buffer_pool_release_buffer)
     /* clang-format on */
