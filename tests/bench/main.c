@@ -75,6 +75,9 @@ main (int argc, char **argv)
   };
   g_autoptr (GOptionContext) context = g_option_context_new ("[WORD...]");
   g_autoptr (GError) error = NULL;
+  /* Some OpenCL loaders cut OCL_ICD_FILENAMES short as they read it, and a
+   * child that inherited that would run on another device. */
+  g_auto (GStrv) environment = g_get_environ ();
   cl_device_id id = NULL;
 
   gst_init (NULL, NULL);
@@ -111,7 +114,7 @@ main (int argc, char **argv)
   if (is_wanted ("overhead", argv + 1))
     bench_overhead (&options);
   if (is_wanted ("start-up", argv + 1))
-    bench_start_up ();
+    bench_start_up (environment);
   if (argv[1] && is_wanted ("growth", argv + 1))
     bench_growth (&options);
   return right ? EXIT_SUCCESS : EXIT_FAILURE;

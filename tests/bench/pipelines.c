@@ -101,15 +101,17 @@ bench_pipelines (const BenchOptions *options)
 }
 
 static void
-launch_once (gpointer data)
+launch_once (gpointer environment)
 {
+  g_auto (GStrv) command =
+      g_strsplit ("gst-launch-1.0 -q videotestsrc num-buffers=1 ! "
+                  "video/x-raw,format=NV12,width=1920,height=1080 ! " ALL_FIVE
+                  " ! clkeypointenc ! fakesink",
+          " ", -1);
   int status;
 
-  if (!g_spawn_command_line_sync (
-          "gst-launch-1.0 -q videotestsrc num-buffers=1 ! "
-          "video/x-raw,format=NV12,width=1920,height=1080 ! " ALL_FIVE
-          " ! clkeypointenc ! fakesink",
-          NULL, NULL, &status, NULL) ||
+  if (!g_spawn_sync (NULL, command, environment, G_SPAWN_SEARCH_PATH, NULL,
+          NULL, NULL, NULL, &status, NULL) ||
       status != 0) {
     g_printerr ("gst-launch-1.0 is missing, or failed.\n");
     exit (EXIT_FAILURE);
@@ -117,12 +119,12 @@ launch_once (gpointer data)
 }
 
 void
-bench_start_up (void)
+bench_start_up (char **environment)
 {
-  launch_once (NULL);
+  launch_once (environment);
   g_print ("\nStart-up: gst-launch-1.0 with all five takes %.0f ms to start, "
            "finish one 1080p frame and exit.\n",
-      samples_median_of (3, launch_once, NULL));
+      samples_median_of (3, launch_once, environment));
 }
 
 static double

@@ -7,6 +7,6 @@
 /* Frames a second and latency, beside videoscale and with several streams. */
 void bench_pipelines (const BenchOptions *options);
 /* From starting a process to its first results, with warm caches. */
-void bench_start_up (void);
+void bench_start_up (char **environment);
 /* Time and memory of each element from 480p to 8K. */
 void bench_growth (const BenchOptions *options);
