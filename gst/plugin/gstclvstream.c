@@ -63,18 +63,31 @@ pending_free (gpointer data)
   g_free (pending);
 }
 
+/* Lets go of the oldest frame's holds, if more than @keep frames have any. */
+static void
+release_oldest (GstClvStream *stream, gint keep)
+{
+  Pending *oldest = NULL;
+
+  g_async_queue_lock (stream->held);
+  if (g_async_queue_length_unlocked (stream->held) > keep)
+    oldest = g_async_queue_pop_unlocked (stream->held);
+  g_async_queue_unlock (stream->held);
+  if (!oldest)
+    return;
+
+  if (!clv_event_wait (oldest->done, NULL))
+    clFinish (stream->queue->handle);
+  pending_free (oldest);
+}
+
 /* A camera may need its buffer back before it can send the next frame, so this
  * cannot wait for one. Nor can it be an event callback: freeing a buffer runs
  * its owner's code, which must not happen on a driver's thread. */
 static void
-reap (gpointer data, gpointer user_data)
+reap (gpointer stream, gpointer unused)
 {
-  const GstClvStream *stream = user_data;
-  Pending *pending = data;
-
-  if (!clv_event_wait (pending->done, NULL))
-    clFinish (stream->queue->handle);
-  pending_free (pending);
+  release_oldest (stream, 0);
 }
 
 GstClvStream *
@@ -98,6 +111,7 @@ gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
   g_array_set_clear_func (stream->uses, use_clear);
   stream->imports = g_ptr_array_new ();
   stream->holds = holds_new ();
+  stream->held = g_async_queue_new ();
   return stream;
 }
 
@@ -118,6 +132,7 @@ gst_clv_stream_free (GstClvStream *stream)
   g_array_unref (stream->uses);
   g_ptr_array_unref (stream->imports);
   g_array_unref (stream->holds);
+  g_async_queue_unref (stream->held);
   gst_object_unref (stream->context);
   g_free (stream);
 }
@@ -159,6 +174,9 @@ void
 gst_clv_stream_begin (GstClvStream *stream)
 {
   retire_frames (stream, CLV_FRAMES_IN_FLIGHT - 1);
+  /* On a busy machine the reaper falls behind, and each frame that it has yet
+   * to let go of keeps its results from being recycled. */
+  release_oldest (stream, CLV_FRAMES_IN_FLIGHT - 1);
 }
 
 gboolean
@@ -240,9 +258,9 @@ record_frame (GstClvStream *stream, cl_event done)
 
   if (stream->holds->len > 0) {
     if (!stream->reaper)
-      stream->reaper = g_thread_pool_new (reap, stream, 1, TRUE, NULL);
-    g_thread_pool_push (
-        stream->reaper, pending_new (done, stream->holds), NULL);
+      stream->reaper = g_thread_pool_new (reap, NULL, 1, TRUE, NULL);
+    g_async_queue_push (stream->held, pending_new (done, stream->holds));
+    g_thread_pool_push (stream->reaper, stream, NULL);
     stream->holds = holds_new ();
   }
 }

@@ -23,6 +23,7 @@ typedef struct
   GPtrArray *imports;
   GArray *holds;
   GQueue in_flight;
+  GAsyncQueue *held;
   GThreadPool *reaper;
 } GstClvStream;
 
@@ -48,7 +49,7 @@ ClvArray gst_clv_stream_use (
     GstClvStream *stream, GstMemory *memory, gboolean write);
 /* Lets them read an import, whose reference it takes. */
 void gst_clv_stream_use_import (GstClvStream *stream, ClvImport *import);
-/* Calls @notify, on another thread, as soon as they have run. */
+/* Calls @notify, on any thread, as soon as they have run. */
 void gst_clv_stream_hold (
     GstClvStream *stream, gpointer data, GDestroyNotify notify);
 /* Keeps @buffer until then, and until all else that is held has been let go: a

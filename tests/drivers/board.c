@@ -91,9 +91,6 @@ GST_START_TEST (test_imports_are_bounded)
       live = layer_live_objects ();
   }
   ck_assert_int_eq (layer_count (LAYER_IMPORT), 300);
-  /* The thread that lets go of frames may be behind on a busy machine. */
-  for (int i = 0; i < 1000 && layer_live_objects () > live + 8; i++)
-    g_usleep (10000);
   ck_assert_int_le (layer_live_objects (), live + 8);
 }
 GST_END_TEST;
@@ -162,6 +159,62 @@ GST_START_TEST (test_holds_a_frame_while_it_is_read)
   ck_assert (!camera_has_free_buffer (camera));
   layer_pause (FALSE);
   gst_buffer_unref (camera_capture (camera, picture));
+}
+GST_END_TEST;
+
+typedef struct
+{
+  GAsyncQueue *entered, *leave;
+} Stall;
+
+static void
+stall_thread (gpointer data, GstMiniObject *freed)
+{
+  Stall *stall = data;
+
+  g_async_queue_push (stall->entered, stall);
+  g_async_queue_pop (stall->leave);
+}
+
+static void
+count_freed (gpointer count, GstMiniObject *freed)
+{
+  g_atomic_int_inc ((int *) count);
+}
+
+/* As on a busy machine, the thread that lets go of frames stops running. */
+GST_START_TEST (test_held_frames_are_bounded)
+{
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 32, 32);
+  Stall stall = { g_async_queue_new (), g_async_queue_new () };
+  int freed = 0;
+
+  layer_settings ()->import = LAYER_IMPORT_ARM;
+  harness_use_dmabufs ();
+  GstHarness *h = harness_new ("clfast");
+  GstBuffer *frame = harness_buffer (picture);
+
+  gst_mini_object_weak_ref (GST_MINI_OBJECT (frame), stall_thread, &stall);
+  layer_pause (TRUE);
+  gst_buffer_unref (harness_process_buffer (h, picture, frame));
+  layer_pause (FALSE);
+  g_async_queue_pop (stall.entered);
+
+  for (int pushed = 1; pushed <= 2 * WARM_UP; pushed++) {
+    if (pushed == WARM_UP)
+      layer_reset_counts ();
+    frame = harness_buffer (picture);
+    gst_mini_object_weak_ref (GST_MINI_OBJECT (frame), count_freed, &freed);
+    gst_buffer_unref (harness_process_buffer (h, picture, frame));
+    ck_assert_int_le (pushed - g_atomic_int_get (&freed), CLV_FRAMES_IN_FLIGHT);
+  }
+  ck_assert_int_eq (layer_count (LAYER_ALLOCATION), 0);
+
+  g_async_queue_push (stall.leave, &stall);
+  harness_free (h);
+  ck_assert_int_eq (freed, 2 * WARM_UP);
+  g_async_queue_unref (stall.entered);
+  g_async_queue_unref (stall.leave);
 }
 GST_END_TEST;
 
@@ -331,6 +384,7 @@ board_suite (void)
   tcase_add_loop_test (tcase, test_one_upload_and_no_download, 0, 2);
   tcase_add_test (tcase, test_never_waits_for_the_device);
   tcase_add_test (tcase, test_holds_a_frame_while_it_is_read);
+  tcase_add_test (tcase, test_held_frames_are_bounded);
   tcase_add_loop_test (tcase, test_unfinished_frame_is_not_read, 0, 3);
   tcase_add_loop_test (tcase, test_changes_compile_nothing, 0, 2);
   tcase_add_loop_test (tcase, test_small_work_groups, 0, 2);
