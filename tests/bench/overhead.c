@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The program's own OpenCL functions stand before the driver's, and keep its
- * calls out of an element's time. A few cheap ones stay in, so the times
+ * calls out of an element's time. A few stay in, so the times
  * are upper bounds. */
 #include "overhead.h"
 
