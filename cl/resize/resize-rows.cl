@@ -118,22 +118,25 @@ typedef enum
 INLINE float8
 load_tap (const float *line, Entry entry, int t, int2 steps, Loads loads)
 {
-  const float *even = line + t * steps.x, *odd = line + t * steps.y;
+  const float *taps = line + t * steps.x;
 
-  if (loads == LOAD_SINGLES)
+  if (loads == LOAD_SINGLES) {
+    const NO_GATHER float *even = taps, *odd = line + t * steps.y;
+
     return (float8) (even[entry[0]], odd[entry[1]], even[entry[2]],
         odd[entry[3]], even[entry[4]], odd[entry[5]], even[entry[6]],
         odd[entry[7]]);
+  }
 
-  float8 head = (float8) (load_float4_private (even + entry[0]),
-      load_float4_private (even + entry[4]));
+  float8 head = (float8) (load_float4_private (taps + entry[0]),
+      load_float4_private (taps + entry[4]));
 
   if (loads == LOAD_PIXELS)
     return head;
 
   int8 first = *(__global const int8 *) entry;
-  float8 tail = (float8) (load_float4_private (even + entry[3] - 3),
-      load_float4_private (even + entry[7] - 3));
+  float8 tail = (float8) (load_float4_private (taps + entry[3] - 3),
+      load_float4_private (taps + entry[7] - 3));
 
   return first - first.s00004444 == (int8) (0, 1, 2, 3, 0, 1, 2, 3) ? head
                                                                     : tail;
@@ -147,7 +150,8 @@ load_two_taps (const float *line, Entry entry, int t, int2 steps, Loads loads)
     return (float16) (load_tap (line, entry, t, steps, loads),
         load_tap (line, entry, t + 1, steps, loads));
 
-#define PAIR(i) load_ulong_private (line + t + entry[i])
+#define PAIR(i) \
+  ((const NO_GATHER Unaligned_ulong *) (line + t + entry[i]))->value
   /* In this order the shuffles stay within 128-bit halves. */
   float8 a = as_float8 ((ulong4) (PAIR (0), PAIR (1), PAIR (4), PAIR (5)));
   float8 b = as_float8 ((ulong4) (PAIR (2), PAIR (3), PAIR (6), PAIR (7)));

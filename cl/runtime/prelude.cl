@@ -102,6 +102,15 @@ prefetch_line (__global const uchar *p)
 #endif
 }
 
+/* Qualifies scalars that are read into the lanes of a vector. LLVM would read
+ * them with one gather instruction, which on an Ice Lake Xeon makes resizing
+ * several times slower. */
+#ifdef __AVX2__
+#define NO_GATHER volatile
+#else
+#define NO_GATHER
+#endif
+
 /* A vector at any address in global memory, or in private memory for the
  * _private forms: load_uchar16 (p), store_float8 (p, v). On a CPU each is one
  * unaligned move, where vloadn and vstoren go element by element. */
