@@ -4,7 +4,7 @@
  * and then that line horizontally, sixteen samples at a time. */
 
 /* Vectors may run over both ends of what the line holds. */
-#define MARGIN 16
+#define MARGIN 32
 #define LINE_SIZE (MARGIN + SPAN + MARGIN)
 
 #if SAMPLE_SIZE == 1
@@ -181,6 +181,29 @@ filter_line (const float *line, Entry entry, int taps, int2 steps, Loads loads)
   return sum;
 }
 
+/* Sixteen of them. */
+INLINE float16
+filter_sixteen (
+    const float *line, Entry entry, int taps, int2 steps, Loads loads)
+{
+#ifdef __AVX512F__
+  /* Up to a ratio of about 2, their taps lie in two registers' worth of the
+   * line, and one permutation picks a tap for all. */
+  if (taps == 2 && (loads == LOAD_PAIRS || loads == LOAD_PIXELS) &&
+      entry[15] + steps.x - entry[0] < 32) {
+    int16 lanes = *(__global const int16 *) entry - entry[0];
+    float16 low = load_float16_private (line + entry[0]);
+    float16 high = load_float16_private (line + entry[0] + 16);
+    float16 left = __builtin_ia32_vpermi2varps512 (low, lanes, high);
+    float16 right = __builtin_ia32_vpermi2varps512 (low, lanes + steps.x, high);
+
+    return left + WEIGHTS (float16, entry, 1) * (right - left);
+  }
+#endif
+  return (float16) (filter_line (line, entry, taps, steps, loads),
+      filter_line (line, entry + 8, taps, steps, loads));
+}
+
 /* store_samples() truncates and saturates, and keeps the bits in @mask. */
 #if CONVERT
 typedef float Output;
@@ -217,10 +240,8 @@ filter_blocks (OUTPUT_SPACE Output *out, const float *line, Entry entry,
   for (; blocks > 0; blocks--, out += BLOCK, entry += BLOCK * (1 + taps)) {
 #pragma unroll
     for (int i = 0; i < BLOCK; i += 16)
-      store_samples (out + i,
-          (float16) (filter_line (line, entry + i, taps, steps, loads),
-              filter_line (line, entry + i + 8, taps, steps, loads)),
-          mask);
+      store_samples (
+          out + i, filter_sixteen (line, entry + i, taps, steps, loads), mask);
   }
 }
 

@@ -102,10 +102,10 @@ prefetch_line (__global const uchar *p)
 #endif
 }
 
-/* Qualifies scalars that are read into the lanes of a vector. LLVM would read
- * them with one gather instruction, which on an Ice Lake Xeon makes resizing
- * several times slower. */
-#ifdef __AVX2__
+/* Qualifies scalars that are read into the lanes of a vector. For AVX-512,
+ * LLVM would read them with one gather instruction, which on an Ice Lake Xeon
+ * makes resizing several times slower. */
+#ifdef __AVX512F__
 #define NO_GATHER volatile
 #else
 #define NO_GATHER

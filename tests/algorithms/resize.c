@@ -172,6 +172,22 @@ test_whole_ratios (ClvQueue *queue)
   }
 }
 
+/* Around here, the taps of a vector stop fitting the registers of AVX-512. */
+static void
+test_ratios_near_two (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+
+  for (gsize l = 0; l < G_N_ELEMENTS (layouts); l++) {
+    for (int in_width = 120; in_width <= 160; in_width++) {
+      Case c = { layouts[l][0], layouts[l][1], in_width, 3, 64, 2,
+        random_params (CLV_RESIZE_LINEAR) };
+
+      check (queue, resize, &c);
+    }
+  }
+}
+
 static gboolean
 is_aligned (const Picture *picture)
 {
@@ -458,6 +474,7 @@ main (int argc, char **argv)
   test_add_variants ("/resize/saturation", test_saturation);
   test_add_variants ("/resize/fields", test_fields);
   if (!test_quick ()) {
+    test_add_variants ("/resize/ratios-near-two", test_ratios_near_two);
     test_add_variants ("/resize/padding", test_padding);
     test_add_variants ("/resize/long-rows", test_long_rows);
     test_add_variants ("/resize/long-sums", test_long_sums);
