@@ -2,6 +2,7 @@
 #include "kernel.h"
 
 #include "program.h"
+#include "turns.h"
 
 struct _ClvProgram
 {
@@ -16,6 +17,8 @@ struct _ClvKernel
   cl_kernel handle;
   const char *name;
   size_t group[2];
+  /* The longest side of any launch so far. */
+  size_t widest;
 };
 
 static void
@@ -160,9 +163,15 @@ clv_kernel_launch (
   if (!set_args (kernel, args))
     return;
 
+  gboolean wider = MAX (size[0], size[1]) > kernel->widest;
+
+  if (wider)
+    kernel->widest = MAX (size[0], size[1]);
+  clv_turn_begin (queue, kernel->name, wider);
   cl_int status = clEnqueueNDRangeKernel (queue->handle, kernel->handle, 2,
       NULL, size, kernel->group, queue->waits->len,
       clv_wait_list (queue->waits), queue->timings ? &timing.event : NULL);
+  clv_turn_end (queue, kernel->name, wider);
   if (queue->waits->len > 0)
     g_ptr_array_set_size (queue->waits, 0);
   if (!clv_queue_note (queue, status, "clEnqueueNDRangeKernel")) {

@@ -10,5 +10,6 @@ cl_sources += files(
   'plane.c',
   'program.c',
   'queue.c',
+  'turns.c',
 )
 cl_kernels += files('prelude.cl')

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "queue.h"
 
+#include "turns.h"
+
 void
 clv_event_release (gpointer event)
 {
@@ -62,6 +64,7 @@ void
 clv_queue_free (ClvQueue *queue)
 {
   clFinish (queue->handle);
+  clv_turns_forget (queue);
   g_ptr_array_unref (queue->waits);
   g_clear_pointer (&queue->timings, g_array_unref);
   clReleaseCommandQueue (queue->handle);

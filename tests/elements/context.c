@@ -187,6 +187,27 @@ GST_START_TEST (test_pipelines_side_by_side)
 }
 GST_END_TEST;
 
+/* Each stream's first frame widens the grid of kernels that are running. */
+GST_START_TEST (test_streams_of_different_sizes)
+{
+  g_autoptr (GString) launch = g_string_new (NULL);
+
+  for (int i = 1; i <= 4; i++)
+    g_string_append_printf (launch,
+        "videotestsrc num-buffers=2 ! "
+        "video/x-raw,format=GRAY8,width=%d,height=%d ! clbilateral ! " ANALYSERS
+        " ! fakesink async=false ",
+        80 * i, 60 * i);
+
+  g_autoptr (GstElement) pipeline = gst_parse_launch_full (
+      launch->str, NULL, GST_PARSE_FLAG_FATAL_ERRORS, NULL);
+
+  ck_assert (pipeline);
+  harness_play_to_end (pipeline);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_choosing_a_device)
 {
   g_autoptr (GstClvContext) first = gst_clv_context_new ("0", NULL);
@@ -257,6 +278,7 @@ context_suite (void)
   tcase_add_test (tcase, test_applications_kernel);
   tcase_add_test (tcase, test_frames_and_metas_cross_contexts);
   tcase_add_test (tcase, test_pipelines_side_by_side);
+  tcase_add_loop_test (tcase, test_streams_of_different_sizes, 0, 4);
   tcase_add_test (tcase, test_choosing_a_device);
   tcase_add_test (tcase, test_unknown_device);
   tcase_add_test (tcase, test_library_of_another_release);
