@@ -60,6 +60,8 @@ call (const char *name, void *object)
 /* clang-format off */
 TAKES (g_mutex_lock) GIVES (g_mutex_unlock)
 TAKES (g_rec_mutex_lock) GIVES (g_rec_mutex_unlock)
+TAKES (g_rw_lock_writer_lock) GIVES (g_rw_lock_writer_unlock)
+TAKES (g_rw_lock_reader_lock) GIVES (g_rw_lock_reader_unlock)
 TAKES (g_async_queue_pop) GIVES (g_async_queue_push)
 TAKES (g_async_queue_lock) GIVES (g_async_queue_unlock)
 WRAP (g_cond_wait, __tsan_release (b), __tsan_acquire (b))

@@ -9,8 +9,9 @@ options=(-Dtests=enabled -Dintrospection=disabled -Db_lundef=false -Doptimizatio
 export G_SLICE=always-malloc G_DEBUG=gc-friendly
 export UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1
 export LSAN_OPTIONS=suppressions=$top/tests/sanitizers/leaks.supp:print_suppressions=0
-# LLVM's signal stack is not one that ASan can unmap.
-export ASAN_OPTIONS=use_sigaltstack=0
+# LLVM's signal stack is not one that ASan can unmap. GCC 12's runtime guesses
+# the size of a plugin's thread-local storage, and crashes when it is wrong.
+export ASAN_OPTIONS=use_sigaltstack=0:intercept_tls_get_addr=0
 
 # build_with FOLDER SANITIZERS. GStreamer's scanner cannot load such a plugin,
 # so a test program makes the registry itself.
