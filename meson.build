@@ -33,8 +33,7 @@ libm_dep = cc.find_library('m')
 root_inc = include_directories('.')
 
 subdir('cl')
-subdir('gst/clv')
-subdir('gst/plugin')
+subdir('gst')
 
 if get_option('tests').enabled() or get_option('bench').enabled()
   gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version)

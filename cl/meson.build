@@ -1,11 +1,13 @@
 embed = generator(find_program('embed.py'),
   output: '@PLAINNAME@.h',
-  arguments: ['@INPUT@', '@OUTPUT@'])
+  depfile: '@PLAINNAME@.d',
+  arguments: ['@INPUT@', '@OUTPUT@', '@DEPFILE@'])
 
 # Each folder adds its host code and its kernels.
 cl_sources = []
 cl_kernels = []
 subdir('runtime')
+subdir('frame')
 subdir('luma')
 subdir('pyramid')
 subdir('resize')

@@ -219,14 +219,14 @@ filter (ClvBilateral *bilateral, Window window, Image in, Image out)
       CLV_VALUE (across), CLV_VALUE (down), CLV_VALUE (window));
 }
 
-gboolean
+void
 clv_bilateral_run (ClvBilateral *bilateral, const ClvBilateralParams *params,
-    const ClvFrame *in, const ClvFrame *out, GError **error)
+    const ClvFrame *in, const ClvFrame *out)
 {
   const ClvFormat *format = in->format;
 
-  g_return_val_if_fail (format->sample_size == 1, FALSE);
-  g_return_val_if_fail (params->diameter <= CLV_BILATERAL_MAX_DIAMETER, FALSE);
+  g_return_if_fail (format->sample_size == 1);
+  g_return_if_fail (params->diameter <= CLV_BILATERAL_MAX_DIAMETER);
 
   Window window = make_window (params, MAX (params->diameter / 2, 1));
   Window copy = make_window (params, 0);
@@ -238,5 +238,4 @@ clv_bilateral_run (ClvBilateral *bilateral, const ClvBilateralParams *params,
     if (format->n_planes == 1 && in->width % 2 == 1)
       filter (bilateral, copy, filler_image (in), filler_image (out));
   }
-  return clv_queue_check (bilateral->queue, error);
 }

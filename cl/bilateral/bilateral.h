@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "cl/runtime/format.h"
+#include "cl/frame/format.h"
 
 #define CLV_BILATERAL_MAX_DIAMETER 31
 
@@ -24,8 +24,7 @@ ClvBilateral *clv_bilateral_new (ClvQueue *queue);
 void clv_bilateral_free (ClvBilateral *bilateral);
 
 /* @in and @out have one format and size, and do not overlap. */
-gboolean clv_bilateral_run (ClvBilateral *bilateral,
-    const ClvBilateralParams *params, const ClvFrame *in, const ClvFrame *out,
-    GError **error);
+void clv_bilateral_run (ClvBilateral *bilateral,
+    const ClvBilateralParams *params, const ClvFrame *in, const ClvFrame *out);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvBilateral, clv_bilateral_free)

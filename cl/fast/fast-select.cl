@@ -11,6 +11,7 @@
  *
  * Groups are any power of two up to MAX_GROUP. A CPU takes a band with a group
  * of one, which makes these kernels plain serial loops. */
+#include "cl/fast/keypoint.h"
 
 #define N_BINS 256
 #define BAND_WORDS N_BINS
@@ -313,7 +314,7 @@ typedef struct
 INLINE uint
 survey_band (__local Band *band, __global const uint *corners,
     __global uint *counts, Layout layout, bool grid, uint cap,
-    __global ListHeader *list)
+    __global ClvListHeader *list)
 {
   int index = get_group_id (0), last = layout.n_bands;
   __global const uint *words = corners + index * BAND_WORDS;
@@ -386,7 +387,7 @@ find_place (__local const Band *band, int key)
 __kernel void
 fast_place (__global const uchar *scores, __global const uint *corners,
     __global const uint *reserved, __global uint *counts,
-    __global ListHeader *list, Layout layout, int cap)
+    __global ClvListHeader *list, Layout layout, int cap)
 {
   __local Band band;
   uint item = get_local_id (0), n_items = get_local_size (0);

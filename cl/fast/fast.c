@@ -173,12 +173,14 @@ prepare (ClvFast *fast, const ClvRegion *region, int width, int height)
   }
 }
 
-gboolean
+void
 clv_fast_run (ClvFast *fast, const ClvFastParams *params, const ClvPlane *luma,
-    const ClvArray *keypoints, GError **error)
+    const ClvArray *keypoints)
 {
-  if (!clv_region_fits (&params->region, luma->width, luma->height, error))
-    return FALSE;
+  if (clv_queue_failed (fast->queue) ||
+      !clv_region_fits (
+          &params->region, luma->width, luma->height, &fast->queue->error))
+    return;
   if (!fast->program)
     build (fast);
   prepare (fast, &params->region, luma->width, luma->height);
@@ -208,5 +210,4 @@ clv_fast_run (ClvFast *fast, const ClvFastParams *params, const ClvPlane *luma,
       CLV_ARRAY (&fast->corners), CLV_ARRAY (reserved),
       CLV_ARRAY (&fast->counts), CLV_ARRAY (keypoints), CLV_VALUE (layout),
       CLV_INT (cap_of (params)));
-  return clv_queue_check (fast->queue, error);
 }

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "keypoint.h"
 #include "region.h"
 
 #include "cl/runtime/plane.h"
-#include "cl/runtime/results.h"
 
 #define CLV_FAST_MAX_KEYPOINTS 1000000
 #define CLV_FAST_MAX_GRID 256
@@ -46,8 +46,8 @@ ClvFootprint clv_fast_footprint (
 /* Writes a ClvListHeader and the ClvKeypoints of @luma, strongest first with
  * ties in raster order, into @keypoints, which must have room for
  * clv_fast_capacity() of them. Allocates when the size or the region changes.
- * A mask of another size is an error that leaves the queue sound. */
-gboolean clv_fast_run (ClvFast *fast, const ClvFastParams *params,
-    const ClvPlane *luma, const ClvArray *keypoints, GError **error);
+ * A mask of another size fails the queue. */
+void clv_fast_run (ClvFast *fast, const ClvFastParams *params,
+    const ClvPlane *luma, const ClvArray *keypoints);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvFast, clv_fast_free)

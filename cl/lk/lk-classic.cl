@@ -157,7 +157,7 @@ take_steps (SHARED Search *s, float3 g, SHARED const float4 *totals)
         newton_step (
             g, mix (mix (b[0], b[1], f.x), mix (b[3], b[4], f.x), f.y)));
     at = s->window.corner - corner;
-  } while (s->steps_left > 0 && s->match.status == TRACK_TRACKED &&
+  } while (s->steps_left > 0 && s->match.status == CLV_TRACK_TRACKED &&
       (uint) (at.x | at.y) < 2);
 }
 
@@ -223,7 +223,8 @@ advance (const Settings *settings, SHARED Job *job, SHARED State *state)
     job->match = found;
     job->match.status = forward_status (settings, found);
     job->estimate -= state->motion;
-    job->leg = settings->fb_threshold > 0 && job->match.status == TRACK_TRACKED
+    job->leg =
+        settings->fb_threshold > 0 && job->match.status == CLV_TRACK_TRACKED
         ? LEG_BACK
         : LEG_DONE;
     job->level = settings->levels - 1;
@@ -244,19 +245,19 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
     s->fresh = false;
     state->g =
         (float3) (totals[PATCH_SUMS / 4].zw, totals[PATCH_SUMS / 4 + 1].x);
-    if (s->match.status == TRACK_TRACKED &&
+    if (s->match.status == CLV_TRACK_TRACKED &&
         !has_texture (state->g, area, settings->min_eigenvalue))
-      s->match.status = TRACK_LOW_TEXTURE;
+      s->match.status = CLV_TRACK_LOW_TEXTURE;
   }
 
   if (over) {
     s->match.error = totals[0].x / area;
-  } else if (s->match.status == TRACK_TRACKED) {
+  } else if (s->match.status == CLV_TRACK_TRACKED) {
     take_steps (s, state->g, totals);
     /* The error takes one more round, and only one search needs it. */
     over = s->steps_left == 0 && (job->leg == LEG_BACK || job->level > 0);
   }
-  if (over || s->match.status != TRACK_TRACKED)
+  if (over || s->match.status != CLV_TRACK_TRACKED)
     advance (settings, job, state);
 }
 

@@ -136,7 +136,7 @@ pull_to_anchor (
   float2 shift = found.position - job->match.position;
   float distance = sqrt (squared_length (shift));
 
-  if (found.status != TRACK_TRACKED || distance > ANCHOR_REACH ||
+  if (found.status != CLV_TRACK_TRACKED || distance > ANCHOR_REACH ||
       state->misfit > 2 * state->match_misfit + ANCHOR_MISFIT) {
     job->leg = job->leg == LEG_FIRST_ANCHOR ? LEG_SECOND_ANCHOR : LEG_DONE;
     return;
@@ -161,7 +161,7 @@ descend (
   }
   if (job->leg == LEG_BACK && state->pass == first_pass_back (settings) &&
       state->misfit > CONTEXT_MISFIT && state->match_misfit > SURE_MISFIT)
-    job->match.status = TRACK_MISMATCH;
+    job->match.status = CLV_TRACK_MISMATCH;
 
   bool worse = job->leg == LEG_RETRY && state->misfit >= state->match_misfit;
 
@@ -177,8 +177,8 @@ end_leg (
 {
   bool forward = job->leg == LEG_FORWARD;
 
-  if (found.status == TRACK_TRACKED && state->misfit > MAX_MISFIT)
-    found.status = TRACK_MISMATCH;
+  if (found.status == CLV_TRACK_TRACKED && state->misfit > MAX_MISFIT)
+    found.status = CLV_TRACK_MISMATCH;
   if (forward) {
     job->match = found;
     state->match_misfit = state->misfit;
@@ -214,9 +214,9 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
   SHARED Search *s = &job->search;
 
   s->fresh = false;
-  if (s->match.status == TRACK_TRACKED)
+  if (s->match.status == CLV_TRACK_TRACKED)
     step_search (settings, s, state, totals);
-  if (s->match.status == TRACK_TRACKED && s->steps_left > 0)
+  if (s->match.status == CLV_TRACK_TRACKED && s->steps_left > 0)
     return;
 
   Match found = s->match;
@@ -229,7 +229,7 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
   else
     end_leg (settings, job, state, found);
 
-  if (job->match.status != TRACK_TRACKED)
+  if (job->match.status != CLV_TRACK_TRACKED)
     job->leg = LEG_DONE;
   if (job->leg != LEG_DONE)
     begin_leg (settings, job, state);

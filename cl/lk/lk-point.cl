@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What following tracks and selecting them have in common. */
+#include "cl/lk/track.h"
 
 /* A ClvLkPoint. */
 typedef struct

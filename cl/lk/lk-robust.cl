@@ -308,7 +308,7 @@ step_search (const Settings *settings, SHARED Search *s, SHARED State *state,
   if (has_texture (g * m.weight, m.weight, settings->min_eigenvalue))
     take_step (s, newton_step (g, b));
   else
-    s->match.status = TRACK_LOW_TEXTURE;
+    s->match.status = CLV_TRACK_LOW_TEXTURE;
   state->reweigh = state->kind == SEARCH_FINE || !was_whole ||
       !window_within (s->to, s->window, 0, 1);
 }

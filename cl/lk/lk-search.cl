@@ -78,7 +78,7 @@ move_window (SHARED Search *s, float2 position, int size)
 
   s->window = window_at (touches ? position : (float2) 0, size);
   s->match.position = position;
-  s->match.status = touches ? TRACK_TRACKED : TRACK_LEFT_FRAME;
+  s->match.status = touches ? CLV_TRACK_TRACKED : CLV_TRACK_LEFT_FRAME;
 }
 
 /* Starts a search between the frames, on the job's level and from its estimate.
@@ -155,16 +155,16 @@ forward_status (const Settings *settings, Match match)
   float2 last_pixel = (float2) (settings->width - 1, settings->height - 1);
 
   return in_frame (match.position, last_pixel) ? match.status
-                                               : TRACK_LEFT_FRAME;
+                                               : CLV_TRACK_LEFT_FRAME;
 }
 
 /* The status of a track whose search back gave @match. */
 INLINE uint
 backward_status (const Settings *settings, float2 start, Match match)
 {
-  return match.status == TRACK_TRACKED &&
+  return match.status == CLV_TRACK_TRACKED &&
           squared_length (match.position - start) <=
               settings->fb_threshold * settings->fb_threshold
-      ? TRACK_TRACKED
-      : TRACK_MISMATCH;
+      ? CLV_TRACK_TRACKED
+      : CLV_TRACK_MISMATCH;
 }

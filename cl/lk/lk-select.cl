@@ -5,6 +5,9 @@
  * first. One work-group takes as many at a time as it has items, which on a CPU
  * is one. Loops with barriers in them are do-while loops: PoCL copies all that
  * follows a loop that may be skipped, and would compile for a minute. */
+#include "cl/fast/keypoint.h"
+#include "cl/frame/scaling.h"
+#include "cl/lk/track.h"
 
 /* Finds the live tracks of the output near a point: a hash table of square
  * cells, so its size follows the tracks and not the frame. The order within a
@@ -12,7 +15,7 @@
 typedef struct
 {
   __global int *heads, *links;
-  __global const Track *tracks;
+  __global const ClvTrack *tracks;
   int buckets;
   float distance, cells_per_pixel;
 } Grid;
@@ -271,7 +274,7 @@ list_tracks (__local Shared *shared, Grid grid, __global const Record *old,
 
   do {
     int i = first + ITEM;
-    Record track = new_record (0, 0, TRACK_DROPPED);
+    Record track = new_record (0, 0, CLV_TRACK_DROPPED);
 
     if (i < n_old) {
       track = old[i];
@@ -280,9 +283,9 @@ list_tracks (__local Shared *shared, Grid grid, __global const Record *old,
       Point point = added[i - n_old];
 
       track = new_record (point.id, point.position,
-          point.drop                                  ? TRACK_DROPPED
-              : in_frame (point.position, last_pixel) ? TRACK_NEW
-                                                      : TRACK_LEFT_FRAME);
+          point.drop                                  ? CLV_TRACK_DROPPED
+              : in_frame (point.position, last_pixel) ? CLV_TRACK_NEW
+                                                      : CLV_TRACK_LEFT_FRAME);
     }
 
     if (i < count)
@@ -290,13 +293,13 @@ list_tracks (__local Shared *shared, Grid grid, __global const Record *old,
 
     float2 position = as_float2 (track.id_position.zw);
     bool from_added = is_added (track);
-    bool live = track.status_reserved.x <= TRACK_TRACKED;
+    bool live = track.status_reserved.x <= CLV_TRACK_TRACKED;
     bool stays = has_room (shared, grid, live, position);
 
     if (stays)
       grid_insert (grid, i, position);
     else if (live)
-      out[i].status_reserved.x = TRACK_CROWDED;
+      out[i].status_reserved.x = CLV_TRACK_CROWDED;
     n_added += tally (shared, stays && from_added).total;
     first += GROUP_SIZE;
   } while (first < count);
@@ -315,12 +318,12 @@ keep_tracks (__local Shared *shared, __global Record *out, int count,
 
   do {
     int i = first + ITEM;
-    Record track = new_record (0, 0, TRACK_DROPPED);
+    Record track = new_record (0, 0, CLV_TRACK_DROPPED);
 
     if (i < count)
       track = out[i];
 
-    bool wanted = track.status_reserved.x <= TRACK_TRACKED;
+    bool wanted = track.status_reserved.x <= CLV_TRACK_TRACKED;
     Tally added = tally (shared, wanted && is_added (track));
     Tally others = tally (shared, wanted && !is_added (track));
     int2 before = seen + (int2) (added.before, others.before);
@@ -332,7 +335,7 @@ keep_tracks (__local Shared *shared, __global Record *out, int count,
       track.status_reserved.y = i;
       live[place] = track;
     } else if (wanted) {
-      out[i].status_reserved.x = TRACK_DROPPED;
+      out[i].status_reserved.x = CLV_TRACK_DROPPED;
     }
     seen += (int2) (added.total, others.total);
     first += GROUP_SIZE;
@@ -343,9 +346,10 @@ keep_tracks (__local Shared *shared, __global Record *out, int count,
 /* Starts up to @places tracks, at @out[@first_out] and at @live. Returns how
  * many. */
 INLINE int
-refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
-    float4 transform, float2 last_pixel, int places, ulong first_id,
-    __global Record *out, int first_out, __global Record *live)
+refill (__local Shared *shared, Grid grid,
+    __global const ClvListHeader *keypoints, float4 transform,
+    float2 last_pixel, int places, ulong first_id, __global Record *out,
+    int first_out, __global Record *live)
 {
   int count = keypoints && places > 0 ? keypoints->count : 0;
   int started = 0, first = 0;
@@ -353,8 +357,8 @@ refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
   do {
     int i = first + ITEM;
     float2 position = i < count
-        ? transform_point (
-              transform, RECORDS (const Keypoint, keypoints)[i].position)
+        ? scale_point (
+              transform, RECORDS (const ClvKeypoint, keypoints)[i].position)
         : (float2) -1;
     bool starts =
         has_room (shared, grid, in_frame (position, last_pixel), position);
@@ -362,7 +366,7 @@ refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
     int place = started + starters.before;
 
     if (starts && place < places) {
-      Record track = new_record (first_id + place, position, TRACK_NEW);
+      Record track = new_record (first_id + place, position, CLV_TRACK_NEW);
 
       out[first_out + place] = track;
       live[place] = track;
@@ -378,15 +382,16 @@ refill (__local Shared *shared, Grid grid, __global const ListHeader *keypoints,
  * their headers count the ids given out. @old is NULL on the first frame, and
  * holds at most @old_capacity tracks. @keypoints may be NULL. */
 __kernel void
-select_tracks (__global const ListHeader *old, int old_capacity,
+select_tracks (__global const ClvListHeader *old, int old_capacity,
     __global const Point *added, int n_added,
-    __global const ListHeader *keypoints, float4 transform,
-    __global ListHeader *output, __global ListHeader *live, __global int *table,
-    int buckets, float2 last_pixel, int max_tracks, float min_distance)
+    __global const ClvListHeader *keypoints, float4 transform,
+    __global ClvListHeader *output, __global ClvListHeader *live,
+    __global int *table, int buckets, float2 last_pixel, int max_tracks,
+    float min_distance)
 {
   __local Shared shared;
   __global Record *out = RECORDS (Record, output);
-  Grid grid = { table, table + buckets, RECORDS (Track, output), buckets,
+  Grid grid = { table, table + buckets, RECORDS (ClvTrack, output), buckets,
     min_distance, 1 / (2 * min_distance + 1) };
   int n_old = old ? MIN ((int) old->count, old_capacity) : 0;
   ulong ids = old ? upsample (old->reserved[1], old->reserved[0]) : 0;
@@ -407,7 +412,7 @@ select_tracks (__global const ListHeader *old, int old_capacity,
 
   if (ITEM == 0) {
     ids += started;
-    *output = (ListHeader){ listed + started, listed + started, { 0, 0 } };
-    *live = (ListHeader){ kept + started, 0, { (uint) ids, ids >> 32 } };
+    *output = (ClvListHeader){ listed + started, listed + started, { 0, 0 } };
+    *live = (ClvListHeader){ kept + started, 0, { (uint) ids, ids >> 32 } };
   }
 }

@@ -20,17 +20,17 @@ find_hint (__global const Point *hints, int count, ulong id)
 
 /* Where the search for @track starts, or that it is dropped. */
 INLINE Match
-first_estimate (__global const Track *track, __global const Point *hints,
+first_estimate (__global const ClvTrack *track, __global const Point *hints,
     int n_hints, float16 homography, const Settings *settings)
 {
-  Match match = { track->position, 0, TRACK_TRACKED };
+  Match match = { track->position, 0, CLV_TRACK_TRACKED };
   int hint = find_hint (hints, n_hints, track->id);
   float3 mapped = homography.s036 * match.position.x +
       homography.s147 * match.position.y + homography.s258;
   float2 estimate = match.position;
 
   if (hint >= 0 && hints[hint].drop)
-    match.status = TRACK_DROPPED;
+    match.status = CLV_TRACK_DROPPED;
   else if (hint >= 0)
     estimate = hints[hint].position;
   else if (mapped.z != 0)
@@ -70,7 +70,7 @@ follow (Scratch scratch, const Settings *settings, SHARED Job *job,
     if (IS_LEADER) {
       /* A dropped track has one idle round, so that no barrier is conditional.
        */
-      if (job->match.status == TRACK_DROPPED)
+      if (job->match.status == CLV_TRACK_DROPPED)
         job->leg = LEG_DONE;
       else
         update (settings, job, state, totals);
@@ -80,7 +80,7 @@ follow (Scratch scratch, const Settings *settings, SHARED Job *job,
 }
 
 INLINE void
-write_track (__global Track *record, SHARED const Job *job)
+write_track (__global ClvTrack *record, SHARED const Job *job)
 {
   record->previous = job->start;
   record->position = job->match.position;
@@ -93,7 +93,7 @@ write_track (__global Track *record, SHARED const Job *job)
  * have their place in the previous list, which is that of their anchors.
  * @old_anchors may be NULL. */
 __kernel void
-track (__global ListHeader *list, __global const uchar *previous,
+track (__global ClvListHeader *list, __global const uchar *previous,
     __global const uchar *current, __global const uchar *old_anchors,
     __global uchar *new_anchors, __global const Point *hints, int n_hints,
     float16 homography, Settings settings, __local uint2 *local_cells)
@@ -113,7 +113,7 @@ track (__global ListHeader *list, __global const uchar *previous,
   if (index >= list->count)
     return;
 
-  __global Track *record = RECORDS (Track, list) + index;
+  __global ClvTrack *record = RECORDS (ClvTrack, list) + index;
 
   if (IS_LEADER) {
     job.previous = previous;

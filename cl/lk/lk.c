@@ -276,9 +276,9 @@ select_tracks (ClvLk *lk, const ClvLkParams *params, const ClvLkInput *input,
   lk->current.capacity = params->max_tracks;
 }
 
-gboolean
+void
 clv_lk_run (ClvLk *lk, const ClvLkParams *params, const ClvLkInput *input,
-    const ClvArray *tracks, GError **error)
+    const ClvArray *tracks)
 {
   const ClvPlane *luma = input->luma;
   Settings settings = make_settings (params, luma->width, luma->height);
@@ -302,5 +302,4 @@ clv_lk_run (ClvLk *lk, const ClvLkParams *params, const ClvLkInput *input,
 
   lk->previous = lk->current;
   lk->current = previous;
-  return clv_queue_check (lk->queue, error);
 }

@@ -2,8 +2,11 @@
 /* Pyramidal Lucas-Kanade tracking, with the life cycle of the tracks. */
 #pragma once
 
+#include "track.h"
+
+#include "cl/fast/keypoint.h"
+#include "cl/frame/scaling.h"
 #include "cl/pyramid/pyramid.h"
-#include "cl/runtime/results.h"
 
 #define CLV_LK_MIN_WINDOW 3
 #define CLV_LK_MAX_WINDOW 51
@@ -69,7 +72,7 @@ typedef struct
   const ClvPlane *luma;
   /* A list of ClvKeypoint, strongest first, and the way into @luma's pixels. */
   const ClvArray *keypoints;
-  ClvTransform transform;
+  ClvScaling transform;
   /* Tracks to start. */
   const ClvLkPoint *added;
   guint n_added;
@@ -101,8 +104,8 @@ gsize clv_lk_output_size (
  *
  * Where more than max_tracks would be live, the youngest are dropped, those
  * that came from keypoints before any that were added. */
-gboolean clv_lk_run (ClvLk *lk, const ClvLkParams *params,
-    const ClvLkInput *input, const ClvArray *tracks, GError **error);
+void clv_lk_run (ClvLk *lk, const ClvLkParams *params, const ClvLkInput *input,
+    const ClvArray *tracks);
 
 ClvFootprint clv_lk_footprint (
     const ClvLkParams *params, int width, int height);

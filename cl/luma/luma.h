@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "cl/runtime/format.h"
+#include "cl/frame/format.h"
 
 /* Gives the analysers a plane of 8-bit intensity for any 8-bit frame. */
 typedef struct _ClvLuma ClvLuma;

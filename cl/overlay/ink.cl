@@ -5,6 +5,7 @@
  * bits of opacity, 8 of the opacity of a black halo beneath, and the colour as
  * RGB 5-6-5. Overlapping marks keep the largest word, which is the same in any
  * order and leaves no seam where the segments of a line meet. */
+#include "cl/frame/scaling.h"
 
 #if LANES == 8
 typedef float8 Real;
@@ -94,7 +95,7 @@ wheel (Real turns, Real alpha)
 INLINE float2
 sample_field (IN_PLANE (flow), Field field, float2 pixel)
 {
-  float2 at = transform_point (field.to_grid, pixel);
+  float2 at = scale_point (field.to_grid, pixel);
   float2 last = convert_float2 (field.size - 1);
 
   if (!(at.x >= -0.5f && at.y >= -0.5f && at.x <= last.x + 0.5f &&

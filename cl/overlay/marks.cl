@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Draws marks into the ink, a stroke to each work-item. Sizes are in units,
  * which are about a pixel at 480p. */
+#include "cl/fast/keypoint.h"
 
 #define KEYPOINT_COLOR ((float3) (0.35f, 1, 0.45f))
 #define KEYPOINT_RADIUS 1.75f
@@ -132,8 +133,8 @@ bright_color (float turns)
 }
 
 __kernel void
-draw_keypoints (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
-    int room, float4 transform)
+draw_keypoints (OUT_PLANE (ink), Canvas canvas,
+    __global const ClvListHeader *list, int room, float4 transform)
 {
   uint i = get_global_id (0);
 
@@ -141,7 +142,7 @@ draw_keypoints (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
     return;
 
   float2 centre =
-      transform_point (transform, RECORDS (const Keypoint, list)[i].position);
+      scale_point (transform, RECORDS (const ClvKeypoint, list)[i].position);
 
   draw (PLANE (ink), canvas,
       (Stroke){ centre, centre, (float2) (KEYPOINT_PEN * canvas.unit),
@@ -152,14 +153,14 @@ draw_keypoints (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
 /* Work-item (i, 0) draws the head of track i, and (i, k) the segment that ends
  * k frames back. A trail thins and fades towards its full @length. */
 __kernel void
-draw_tracks (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
+draw_tracks (OUT_PLANE (ink), Canvas canvas, __global const ClvListHeader *list,
     int room, float4 transform, __global const float2 *records, int length)
 {
   uint i = get_global_id (0);
   int k = get_global_id (1);
 
   if (i >= min (list->count, (uint) room) ||
-      !is_live (RECORDS (const Track, list) + i))
+      !is_live (RECORDS (const ClvTrack, list) + i))
     return;
 
   __global const Trail *trail = trail_at (records, length, i);
@@ -168,11 +169,11 @@ draw_tracks (OUT_PLANE (ink), Canvas canvas, __global const ListHeader *list,
   if (k >= trail->count)
     return;
 
-  float2 head = transform_point (transform, points[0]);
+  float2 head = scale_point (transform, points[0]);
   float2 youth = 1 - (float2) (k - 1, k) / length;
   Stroke stroke = {
-    transform_point (transform, points[MAX (k - 1, 0)]),
-    transform_point (transform, points[k]),
+    scale_point (transform, points[MAX (k - 1, 0)]),
+    scale_point (transform, points[k]),
     TRAIL_PEN * canvas.unit * (0.45f + 0.55f * youth),
     0.95f * youth * (2 - youth),
     0,
@@ -202,7 +203,7 @@ draw_arrows (OUT_PLANE (ink), Canvas canvas, IN_PLANE (flow), Field field,
   if (cell.x >= columns)
     return;
 
-  float2 centre = transform_point (grid, convert_float2 (cell));
+  float2 centre = scale_point (grid, convert_float2 (cell));
   float2 vector = sample_field (PLANE (flow), field, centre) * field.gain;
   float speed = sqrt (square (vector));
   float length = MIN (speed, 1.0f) * (grid.x - 2 * canvas.unit);

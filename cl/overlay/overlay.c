@@ -118,7 +118,7 @@ static Field
 place_field (const ClvOverlayParams *params, const ClvOverlayInput *input,
     const ClvFrame *frame)
 {
-  const ClvTransform *to_frame = &input->flow_transform;
+  const ClvScaling *to_frame = &input->flow_transform;
   const ClvPlane *flow = input->flow;
   float range = params->flow_range > 0
       ? params->flow_range
@@ -142,7 +142,7 @@ draw_arrows (ClvOverlay *overlay, Canvas canvas, const ClvFrame *frame,
   float spacing = ARROW_SPACING * canvas.unit;
   int columns = MAX (1, (int) (frame->width / spacing));
   int rows = MAX (1, (int) (frame->height / spacing));
-  ClvTransform grid = { spacing, spacing,
+  ClvScaling grid = { spacing, spacing,
     (frame->width - 1 - (columns - 1) * spacing) / 2,
     (frame->height - 1 - (rows - 1) * spacing) / 2 };
 
@@ -250,14 +250,13 @@ plane_of (const ClvFrame *frame, int component)
   return &frame->planes[frame->format->components[component].plane];
 }
 
-gboolean
+void
 clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
-    const ClvOverlayInput *input, const ClvFrame *in, const ClvFrame *out,
-    GError **error)
+    const ClvOverlayInput *input, const ClvFrame *in, const ClvFrame *out)
 {
   static const ClvPlane no_flow;
 
-  g_return_val_if_fail (in->format->sample_size == 1, FALSE);
+  g_return_if_fail (in->format->sample_size == 1);
 
   gboolean colored = input->flow && params->flow == CLV_OVERLAY_FLOW_COLOR;
   gboolean inked = input->keypoints || input->tracks ||
@@ -281,5 +280,4 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
       CLV_OUT (plane_of (out, 2)), CLV_VALUE (layout), CLV_IN (&overlay->ink),
       CLV_INT (inked), CLV_IN (colored ? input->flow : &no_flow),
       CLV_VALUE (field), CLV_FLOAT (params->flow_opacity));
-  return clv_queue_check (overlay->queue, error);
 }

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "cl/runtime/format.h"
-#include "cl/runtime/results.h"
+#include "cl/frame/format.h"
+#include "cl/fast/keypoint.h"
+#include "cl/frame/scaling.h"
+#include "cl/lk/track.h"
+#include "cl/tvl1/field.h"
 
 #define CLV_OVERLAY_MAX_TRAIL 100
 
@@ -30,17 +33,17 @@ typedef struct
   ClvYuvMatrix matrix;
 } ClvOverlayParams;
 
-/* The results to draw, in the layouts of results.h; each may be NULL. Their
+/* The results to draw; each may be NULL. Their
  * transforms lead into the frame that is drawn on. */
 typedef struct
 {
   const ClvArray *keypoints;
-  ClvTransform keypoints_transform;
+  ClvScaling keypoints_transform;
   /* In any order, with each id once. */
   const ClvArray *tracks;
-  ClvTransform tracks_transform;
+  ClvScaling tracks_transform;
   const ClvPlane *flow;
-  ClvTransform flow_transform;
+  ClvScaling flow_transform;
   /* Of the frame that the flow was computed on. */
   int flow_frame_width, flow_frame_height;
 } ClvOverlayInput;
@@ -60,8 +63,7 @@ ClvFootprint clv_overlay_footprint (int width, int height);
 
 /* @in and @out have one format and size, and do not overlap. Pixels that
  * nothing is drawn on are copied exactly, and so is alpha. */
-gboolean clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
-    const ClvOverlayInput *input, const ClvFrame *in, const ClvFrame *out,
-    GError **error);
+void clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
+    const ClvOverlayInput *input, const ClvFrame *in, const ClvFrame *out);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvOverlay, clv_overlay_free)

@@ -3,6 +3,7 @@
  * positions, newest first and untransformed. A hash table of record numbers
  * plus one finds it by id on the next frame. Which slot a track gets depends on
  * scheduling, but what a search finds does not. */
+#include "cl/lk/track.h"
 
 typedef struct
 {
@@ -24,9 +25,9 @@ trail_points (__global const Trail *trail)
 }
 
 INLINE bool
-is_live (__global const Track *track)
+is_live (__global const ClvTrack *track)
 {
-  return track->status <= TRACK_TRACKED;
+  return track->status <= CLV_TRACK_TRACKED;
 }
 
 /* Multiples of the golden ratio: the top bits of close ids lie far apart. */
@@ -62,13 +63,13 @@ clear_words (__global uint *words, int count)
 }
 
 __kernel void
-extend_trails (__global const ListHeader *list, int room,
+extend_trails (__global const ClvListHeader *list, int room,
     __global const float2 *old_records, int old_length,
     __global const uint *old_table, uint old_slots, __global float2 *records,
     int length, __global uint *table, uint slots)
 {
   uint i = get_global_id (0);
-  __global const Track *track = RECORDS (const Track, list) + i;
+  __global const ClvTrack *track = RECORDS (const ClvTrack, list) + i;
 
   if (i >= min (list->count, (uint) room) || !is_live (track))
     return;
@@ -78,12 +79,12 @@ extend_trails (__global const ListHeader *list, int room,
   int count = 0;
 
   points[count++] = track->position;
-  if (track->status == TRACK_TRACKED && count < length)
+  if (track->status == CLV_TRACK_TRACKED && count < length)
     points[count++] = track->previous;
 
   int found =
       find_trail (track->id, old_records, old_length, old_table, old_slots);
-  if (found >= 0 && track->status == TRACK_TRACKED) {
+  if (found >= 0 && track->status == CLV_TRACK_TRACKED) {
     __global const Trail *old = trail_at (old_records, old_length, found);
     /* Frames may have been repeated or dropped since the tracker. Skip the old
      * positions that the track itself has just given. */

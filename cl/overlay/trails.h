@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cl/runtime/kernel.h"
-#include "cl/runtime/results.h"
+#include "cl/lk/track.h"
 
 /* The trails of one list of tracks; trails.cl describes the layout. */
 typedef struct

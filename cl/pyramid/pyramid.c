@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "pyramid.h"
 
-#include "cl/runtime/format.h"
+#include "cl/frame/format.h"
 
 #include "level.cl.h"
 #include "pyramid-cpu.cl.h"

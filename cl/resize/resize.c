@@ -290,9 +290,9 @@ launch_two_taps (ClvResize *resize, const ClvResizePlan *plan,
   return words || plain;
 }
 
-gboolean
+void
 clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
-    const ClvFrame *in, const ClvFrame *out, GError **error)
+    const ClvFrame *in, const ClvFrame *out)
 {
   ClvResizeJob job = clv_resize_job (params, in, out, resize->queue->variant);
   const ClvResizePlan *plan = get_plan (resize, &job);
@@ -314,7 +314,6 @@ clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
     launch_to_rgb (resize, plan, &last, borders.s[0], &params->matrix);
   else if (!launch_two_taps (resize, plan, &last, borders.s[0]))
     launch_planes (resize, plan, &last, borders);
-  return clv_queue_check (resize->queue, error);
 }
 
 ClvFootprint

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "cl/runtime/format.h"
+#include "cl/frame/format.h"
 
 /* The first four have the numbers of their likes in videoscale. */
 typedef enum
@@ -36,8 +36,8 @@ void clv_resize_free (ClvResize *resize);
 
 /* Fills @out. It has the format of @in, or is RGB where @in is 8-bit YUV. Two
  * geometries may take turns, as fields do, without allocating. */
-gboolean clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
-    const ClvFrame *in, const ClvFrame *out, GError **error);
+void clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
+    const ClvFrame *in, const ClvFrame *out);
 
 /* The frames need no memory: clv_frame_layout() will do. */
 ClvFootprint clv_resize_footprint (

@@ -1,11 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 #include "buffer.h"
 
-#include "results.h"
+#include "list.h"
 
-#define MAX_SPARES 64
+#define MAX_FREE_BUFFERS 64
 /* Fetching this much more of a list costs far less than a second map. */
 #define LIST_SLACK (32 << 10)
+
+struct _ClvHeap
+{
+  /* For maps and unmaps. Nothing on it ever waits for another queue. */
+  ClvQueue *transfers;
+  GMutex lock;
+  /* Most recently freed first. */
+  GQueue free_list;
+};
 
 typedef struct
 {
@@ -49,19 +58,19 @@ has_failed (const ClvBuffer *buffer)
   return buffer->broken != NULL;
 }
 
-/* The newest spares may still be in flight, and a writer would have to wait for
- * them, so at first the oldest is taken only when there are enough. From then
- * on the margin absorbs jitter, which must not cause allocations. */
+/* The newest free buffers may still be in flight, and a writer would have to
+ * wait for them, so at first the oldest is taken only when there are enough.
+ * From then on the margin absorbs jitter, which must not cause allocations. */
 static ClvBuffer *
-take_spare (ClvDevice *device, gsize size)
+take_free (ClvHeap *heap, gsize size)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&device->spares_lock);
+      g_mutex_locker_new (&heap->lock);
   GList *oldest = NULL;
   gboolean settled = FALSE;
   guint count = 0;
 
-  for (GList *link = device->spares.head; link; link = link->next) {
+  for (GList *link = heap->free_list.head; link; link = link->next) {
     if (((ClvBuffer *) link->data)->size == size) {
       oldest = link;
       count++;
@@ -72,7 +81,7 @@ take_spare (ClvDevice *device, gsize size)
     return NULL;
 
   ClvBuffer *buffer = oldest->data;
-  g_queue_delete_link (&device->spares, oldest);
+  g_queue_delete_link (&heap->free_list, oldest);
   buffer->recycled = TRUE;
   return buffer;
 }
@@ -99,8 +108,9 @@ record_unlocked (
 /* Zeroed, so that row padding neither differs between runs nor shows what
  * another program left in the device's memory. */
 static ClvBuffer *
-allocate (ClvDevice *device, gsize size, GError **error)
+allocate (ClvHeap *heap, gsize size, GError **error)
 {
+  ClvDevice *device = heap->transfers->device;
   static const cl_uchar zero = 0;
   cl_event done = NULL;
   cl_int status;
@@ -117,11 +127,11 @@ allocate (ClvDevice *device, gsize size, GError **error)
       CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
 
   if (clv_check (status, "clCreateBuffer", error) &&
-      clv_check (clEnqueueFillBuffer (device->transfers, buffer->mem, &zero, 1,
-                     0, size, 0, NULL, &done),
+      clv_check (clEnqueueFillBuffer (heap->transfers->handle, buffer->mem,
+                     &zero, 1, 0, size, 0, NULL, &done),
           "clEnqueueFillBuffer", error) &&
-      clv_check (clFlush (device->transfers), "clFlush", error))
-    record_unlocked (buffer, device->transfers, TRUE, done);
+      clv_check (clFlush (heap->transfers->handle), "clFlush", error))
+    record_unlocked (buffer, heap->transfers->handle, TRUE, done);
   else
     g_clear_pointer (&buffer, destroy);
   g_clear_pointer (&done, clReleaseEvent);
@@ -129,18 +139,18 @@ allocate (ClvDevice *device, gsize size, GError **error)
 }
 
 ClvBuffer *
-clv_buffer_new (ClvDevice *device, gsize size, GError **error)
+clv_buffer_new (ClvHeap *heap, gsize size, GError **error)
 {
-  ClvBuffer *buffer = take_spare (device, size);
+  ClvBuffer *buffer = take_free (heap, size);
 
   if (buffer && has_failed (buffer))
     g_clear_pointer (&buffer, destroy);
   if (!buffer)
-    buffer = allocate (device, size, error);
+    buffer = allocate (heap, size, error);
   if (!buffer)
     return NULL;
 
-  buffer->device = clv_device_ref (device);
+  buffer->heap = g_atomic_rc_box_acquire (heap);
   buffer->record_size = 0;
   buffer->undefined = TRUE;
   return buffer;
@@ -149,36 +159,67 @@ clv_buffer_new (ClvDevice *device, gsize size, GError **error)
 void
 clv_buffer_free (ClvBuffer *buffer)
 {
-  /* A spare holds no reference, or the device would never go. */
-  g_autoptr (ClvDevice) device = g_steal_pointer (&buffer->device);
+  /* A free buffer holds no reference, or the heap would never go. */
+  g_autoptr (ClvHeap) heap = g_steal_pointer (&buffer->heap);
   GQueue excess = G_QUEUE_INIT;
   guint64 total = 0;
 
-  g_mutex_lock (&device->spares_lock);
-  g_queue_push_head (&device->spares, buffer);
-  for (GList *link = device->spares.head; link; link = link->next)
+  g_mutex_lock (&heap->lock);
+  g_queue_push_head (&heap->free_list, buffer);
+  for (GList *link = heap->free_list.head; link; link = link->next)
     total += ((ClvBuffer *) link->data)->size;
-  while (
-      device->spares.length > MAX_SPARES || total > device->memory_size / 4) {
-    ClvBuffer *oldest = g_queue_pop_tail (&device->spares);
+  while (heap->free_list.length > MAX_FREE_BUFFERS ||
+      total > heap->transfers->device->memory_size / 4) {
+    ClvBuffer *oldest = g_queue_pop_tail (&heap->free_list);
 
     total -= oldest->size;
     g_queue_push_tail (&excess, oldest);
   }
-  g_mutex_unlock (&device->spares_lock);
+  g_mutex_unlock (&heap->lock);
 
   g_queue_clear_full (&excess, destroy);
 }
 
 void
-clv_buffer_drop_spares (ClvDevice *device)
+clv_heap_trim (ClvHeap *heap)
 {
-  g_mutex_lock (&device->spares_lock);
-  GQueue spares = device->spares;
-  g_queue_init (&device->spares);
-  g_mutex_unlock (&device->spares_lock);
+  g_mutex_lock (&heap->lock);
+  GQueue all = heap->free_list;
+  g_queue_init (&heap->free_list);
+  g_mutex_unlock (&heap->lock);
 
-  g_queue_clear_full (&spares, destroy);
+  g_queue_clear_full (&all, destroy);
+}
+
+ClvHeap *
+clv_heap_new (ClvDevice *device, GError **error)
+{
+  ClvQueue *transfers = clv_queue_new (device, FALSE, error);
+
+  if (!transfers)
+    return NULL;
+
+  ClvHeap *heap = g_atomic_rc_box_new0 (ClvHeap);
+  heap->transfers = transfers;
+  g_mutex_init (&heap->lock);
+  return heap;
+}
+
+static void
+heap_clear (gpointer data)
+{
+  ClvHeap *heap = data;
+
+  clFinish (heap->transfers->handle);
+  clv_heap_trim (heap);
+  clv_queue_free (heap->transfers);
+  g_mutex_clear (&heap->lock);
+}
+
+void
+clv_heap_unref (ClvHeap *heap)
+{
+  g_atomic_rc_box_release_full (heap, heap_clear);
 }
 
 void
@@ -259,8 +300,8 @@ map_unlocked (ClvBuffer *buffer, gboolean write, gsize size, GError **error)
   else if (write)
     flags |= CL_MAP_WRITE;
 
-  buffer->mapped = clEnqueueMapBuffer (buffer->device->transfers, buffer->mem,
-      CL_TRUE, flags, 0, size, 0, NULL, NULL, &status);
+  buffer->mapped = clEnqueueMapBuffer (buffer->heap->transfers->handle,
+      buffer->mem, CL_TRUE, flags, 0, size, 0, NULL, NULL, &status);
   buffer->mapped_size = size;
   buffer->mapped_for_writing = write;
   return clv_check (status, "clEnqueueMapBuffer", error);
@@ -269,7 +310,7 @@ map_unlocked (ClvBuffer *buffer, gboolean write, gsize size, GError **error)
 static void
 unmap_unlocked (ClvBuffer *buffer)
 {
-  cl_command_queue transfers = buffer->device->transfers;
+  cl_command_queue transfers = buffer->heap->transfers->handle;
   cl_event done;
   cl_int status = clEnqueueUnmapMemObject (
       transfers, buffer->mem, buffer->mapped, 0, NULL, &done);

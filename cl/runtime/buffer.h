@@ -3,22 +3,32 @@
 
 #include "queue.h"
 
+/* Where a device's buffers come from. Freed ones wait in a bounded free list,
+ * so that a steady stream stops allocating. Reference counted and thread safe.
+ */
+typedef struct _ClvHeap ClvHeap;
+
+ClvHeap *clv_heap_new (ClvDevice *device, GError **error);
+void clv_heap_unref (ClvHeap *heap);
+/* Empties the free list. */
+void clv_heap_trim (ClvHeap *heap);
+
 /* Device memory that the host can map and that several queues use in turn. It
  * remembers its last write and the reads since, so that each access waits for
  * just those it conflicts with. Thread safe, but the caller sees to it that a
  * writer has it alone. */
 typedef struct
 {
-  ClvDevice *device;
   cl_mem mem;
   gsize size;
-  /* Set by the writer of a list (results.h), which the host only reads. A map
+  /* Set by the writer of a list (list.h), which the host only reads. A map
    * may then end anywhere after the last record in use. */
   gsize record_size;
   /* How far a map reaches, for as long as it is held. */
   gsize mapped_size;
 
   /*< private >*/
+  ClvHeap *heap;
   GMutex lock;
   /* The last write, and the last read of each queue since. */
   GArray *accesses;
@@ -33,11 +43,9 @@ typedef struct
   gsize expected_size;
 } ClvBuffer;
 
-/* Contents are undefined. Freed buffers wait in a bounded list of the device's,
- * so a steady stream stops allocating. */
-ClvBuffer *clv_buffer_new (ClvDevice *device, gsize size, GError **error);
+/* Its contents are undefined. It keeps @heap alive. */
+ClvBuffer *clv_buffer_new (ClvHeap *heap, gsize size, GError **error);
 void clv_buffer_free (ClvBuffer *buffer);
-void clv_buffer_drop_spares (ClvDevice *device);
 
 /* Says that the contents no longer matter, so a map need not fetch them. */
 void clv_buffer_discard (ClvBuffer *buffer);
@@ -58,4 +66,5 @@ gboolean clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue,
 void clv_buffer_release (
     ClvBuffer *buffer, cl_command_queue queue, gboolean write, cl_event done);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvHeap, clv_heap_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvBuffer, clv_buffer_free)

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "device.h"
 
-#include "buffer.h"
-
 #include <string.h>
 
 #define QUERY(id, name, field, error) \
@@ -108,25 +106,17 @@ query_limits (ClvDevice *device, GError **error)
 static gboolean
 open_context (ClvDevice *device, cl_context context, GError **error)
 {
+  const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
+    (cl_context_properties) device->platform, 0 };
   cl_int status;
 
-  if (context) {
-    if (!clv_check (clRetainContext (context), "clRetainContext", error))
-      return FALSE;
-    device->context = context;
-  } else {
-    const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
-      (cl_context_properties) device->platform, 0 };
-
+  if (!context)
     device->context =
         clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
-    if (!clv_check (status, "clCreateContext", error))
-      return FALSE;
-  }
-
-  device->transfers =
-      clCreateCommandQueue (device->context, device->id, 0, &status);
-  return clv_check (status, "clCreateCommandQueue", error);
+  else if ((status = clRetainContext (context)) == CL_SUCCESS)
+    device->context = context;
+  return clv_check (
+      status, context ? "clRetainContext" : "clCreateContext", error);
 }
 
 static void
@@ -142,7 +132,6 @@ clv_device_new (cl_device_id id, cl_context context, GError **error)
 
   device->id = id;
   g_mutex_init (&device->programs_lock);
-  g_mutex_init (&device->spares_lock);
   device->programs =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_program);
 
@@ -163,15 +152,9 @@ device_clear (gpointer data)
 {
   ClvDevice *device = data;
 
-  if (device->transfers) {
-    clFinish (device->transfers);
-    clReleaseCommandQueue (device->transfers);
-  }
-  clv_buffer_drop_spares (device);
   g_hash_table_unref (device->programs);
   g_clear_pointer (&device->context, clReleaseContext);
   g_mutex_clear (&device->programs_lock);
-  g_mutex_clear (&device->spares_lock);
   g_free (device->name);
   g_free (device->extensions);
   g_free (device->identity);

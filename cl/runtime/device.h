@@ -42,10 +42,6 @@ typedef struct
   /*< private >*/
   GMutex programs_lock;
   GHashTable *programs;
-  /* Maps and unmaps. Nothing on it ever waits for another queue. */
-  cl_command_queue transfers;
-  GMutex spares_lock;
-  GQueue spares;
 } ClvDevice;
 
 /* The device memory that a job needs, in bytes. */

@@ -47,7 +47,7 @@ typedef struct
 #define CLV_ARRAY(array) { CLV_ARG_ARRAY, (array) }
 #define CLV_INT(x) { CLV_ARG_VALUE, &(cl_int){ (x) }, sizeof (cl_int) }
 #define CLV_FLOAT(x) { CLV_ARG_VALUE, &(cl_float){ (x) }, sizeof (cl_float) }
-/* Any variable, by value: a struct, or a vector such as ClvTransform. */
+/* Any variable, by value: a struct, or a vector such as ClvScaling. */
 #define CLV_VALUE(variable) { CLV_ARG_VALUE, &(variable), sizeof (variable) }
 
 /* Enqueues at least @x by @y work-items, rounded up to whole groups, with the

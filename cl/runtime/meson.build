@@ -4,7 +4,6 @@ cl_sources += files(
   'discover.c',
   'diskcache.c',
   'error.c',
-  'format.c',
   'import.c',
   'kernel.c',
   'plane.c',

@@ -17,52 +17,8 @@
 #define ROW(type, name, y) \
   ((__global type *) (name + (name##_offset + name##_stride * (y))))
 
-/* The records of results.h. */
-typedef struct
-{
-  uint count;
-  uint total;
-  uint reserved[2];
-} ListHeader;
-
-typedef struct
-{
-  float2 position;
-  uint score;
-  uint reserved;
-} Keypoint;
-
-enum
-{
-  TRACK_NEW,
-  TRACK_TRACKED,
-  TRACK_LEFT_FRAME,
-  TRACK_LOW_TEXTURE,
-  TRACK_MISMATCH,
-  TRACK_CROWDED,
-  TRACK_DROPPED,
-};
-
-typedef struct
-{
-  ulong id;
-  float2 position;
-  float2 previous;
-  uint age;
-  float error;
-  uint status;
-  uint reserved[3];
-} Track;
-
-/* The records that follow a list's header. */
-#define RECORDS(type, list) ((__global type *) ((list) + 1))
-
-/* Applies a ClvTransform. */
-INLINE float2
-transform_point (float4 transform, float2 point)
-{
-  return point * transform.xy + transform.zw;
-}
+/* The records that follow a header of any type. */
+#define RECORDS(type, header) ((__global type *) ((header) + 1))
 
 /* Folds any index into [0, size) without repeating the edge: c b | a b c. */
 INLINE int

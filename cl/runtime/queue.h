@@ -12,7 +12,8 @@
  * Failure is sticky. Functions that take a queue (or a program or kernel made
  * on one) record their first error in it, and do nothing from then on; those
  * that return an object return NULL, which the others accept. An algorithm
- * therefore enqueues all its steps and ends with one clv_queue_check(). */
+ * therefore returns nothing, and the queue's owner checks once for each frame.
+ */
 typedef struct
 {
   ClvDevice *device;

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "solver.h"
 
-#include "cl/runtime/results.h"
-
 #include "lanes.cl.h"
 #include "solver-cpu.cl.h"
 #include "solver-gpu.cl.h"

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "tvl1.h"
 
-#include "cl/runtime/results.h"
 #include "solver.h"
 
 #include "exposure.cl.h"
@@ -323,9 +322,9 @@ solve (ClvTvl1 *tvl1, gboolean warm_start, const ClvPlane *field)
   tvl1->last_field = from;
 }
 
-gboolean
+void
 clv_tvl1_run (ClvTvl1 *tvl1, const ClvTvl1Params *params, const ClvPlane *luma,
-    const ClvPlane *field, GError **error)
+    const ClvPlane *field)
 {
   Pyramid *spare = tvl1->previous;
   ClvTvl1Plan plan;
@@ -343,5 +342,4 @@ clv_tvl1_run (ClvTvl1 *tvl1, const ClvTvl1Params *params, const ClvPlane *luma,
   if (tvl1->has_picture)
     solve (tvl1, params->warm_start, field);
   tvl1->has_picture = TRUE;
-  return clv_queue_check (tvl1->queue, error);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include "field.h"
+
 #include "cl/runtime/plane.h"
 
 /* Dense optical flow between successive pictures, by TV-L1. */
@@ -55,8 +57,8 @@ ClvPlane clv_tvl1_field_shape (
  * next run's previous picture. @field has the shape above, at an offset that is
  * a multiple of 8. Without a previous picture it is not used, and may be NULL.
  */
-gboolean clv_tvl1_run (ClvTvl1 *tvl1, const ClvTvl1Params *params,
-    const ClvPlane *luma, const ClvPlane *field, GError **error);
+void clv_tvl1_run (ClvTvl1 *tvl1, const ClvTvl1Params *params,
+    const ClvPlane *luma, const ClvPlane *field);
 
 /* What a run needs with the variant that needs most, one field included. */
 ClvFootprint clv_tvl1_footprint (

@@ -6,12 +6,16 @@
 #include "clv.h"
 
 #include "cl/runtime/buffer.h"
-#include "cl/runtime/results.h"
+#include "cl/fast/keypoint.h"
+#include "cl/frame/scaling.h"
+#include "cl/lk/track.h"
+#include "cl/tvl1/field.h"
 
 struct _GstClvContext
 {
   GstObject parent;
   ClvDevice *device;
+  ClvHeap *heap;
   /* Made for an element that named a device other than the default, and so only
    * for those that name it too. */
   gboolean on_request;
@@ -56,7 +60,7 @@ typedef struct
   GstMeta meta;
   GstClvResult result;
   /* From the result's frame into the buffer's, which has this size. */
-  ClvTransform transform;
+  ClvScaling transform;
   gint width, height;
 
   GMutex lock;
@@ -81,7 +85,7 @@ static inline void
 gst_clv_meta_move (
     GstClvMeta *meta, const GstVideoRectangle *picture, gint width, gint height)
 {
-  ClvTransform *to = &meta->transform;
+  ClvScaling *to = &meta->transform;
   gdouble scale_x = (gdouble) picture->w / meta->width;
   gdouble scale_y = (gdouble) picture->h / meta->height;
 

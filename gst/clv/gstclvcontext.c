@@ -15,6 +15,7 @@ G_DEFINE_TYPE (GstClvContext, gst_clv_context, GST_TYPE_OBJECT);
 static void
 gst_clv_context_finalize (GObject *object)
 {
+  clv_heap_unref (GST_CLV_CONTEXT (object)->heap);
   clv_device_unref (GST_CLV_CONTEXT (object)->device);
   G_OBJECT_CLASS (gst_clv_context_parent_class)->finalize (object);
 }
@@ -34,15 +35,17 @@ static GstClvContext *
 open_device (cl_device_id id, cl_context handle, GError **error)
 {
   GError *cause = NULL;
-  ClvDevice *device = clv_device_new (id, handle, &cause);
+  g_autoptr (ClvDevice) device = clv_device_new (id, handle, &cause);
+  ClvHeap *heap = device ? clv_heap_new (device, &cause) : NULL;
 
-  if (!device) {
+  if (!heap) {
     gst_clv_propagate_error (error, cause);
     return NULL;
   }
 
   GstClvContext *context = g_object_new (GST_TYPE_CLV_CONTEXT, NULL);
-  context->device = device;
+  context->device = g_steal_pointer (&device);
+  context->heap = heap;
   return gst_object_ref_sink (context);
 }
 

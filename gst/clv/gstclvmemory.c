@@ -147,7 +147,7 @@ gst_clv_memory_new (GstClvContext *context, gsize size, GError **error)
 
   g_return_val_if_fail (GST_IS_CLV_CONTEXT (context) && size > 0, NULL);
 
-  ClvBuffer *buffer = clv_buffer_new (context->device, size, &cause);
+  ClvBuffer *buffer = clv_buffer_new (context->heap, size, &cause);
   if (!buffer) {
     gst_clv_propagate_error (error, cause);
     return NULL;

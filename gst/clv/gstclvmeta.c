@@ -14,7 +14,7 @@ meta_init (GstMeta *base, gpointer params, GstBuffer *buffer)
   meta->result = *result;
   if (result->memory)
     gst_memory_ref (result->memory);
-  meta->transform = CLV_TRANSFORM_IDENTITY;
+  meta->transform = CLV_SCALING_IDENTITY;
   meta->width = result->width;
   meta->height = result->height;
   meta->mapped = meta->placed = NULL;
@@ -134,7 +134,7 @@ gst_clv_meta_read (GstClvMeta *meta, GstClvPlaceFunc place, GError **error)
 gboolean
 gst_clv_meta_has_moved (const GstClvMeta *meta)
 {
-  const ClvTransform *to = &meta->transform;
+  const ClvScaling *to = &meta->transform;
 
   return to->scale_x != 1 || to->scale_y != 1 || to->offset_x != 0 ||
       to->offset_y != 0 || meta->width != meta->result.width ||
@@ -146,7 +146,7 @@ gst_clv_meta_place_list (const GstClvMeta *meta, GBytes *mapped,
     gsize record_size, gsize points_offset, guint n_points)
 {
   const ClvListHeader *header = g_bytes_get_data (mapped, NULL);
-  const ClvTransform *to = &meta->transform;
+  const ClvScaling *to = &meta->transform;
   gsize size = header->count * record_size;
   GBytes *records = g_bytes_new_from_bytes (mapped, sizeof *header, size);
 

@@ -37,8 +37,8 @@ gst_clv_buffer_point_to_source (GstBuffer *buffer, gdouble x, gdouble y,
   g_return_if_fail (source_x != NULL && source_y != NULL);
 
   GstClvResizeMeta *meta = gst_clv_buffer_get_resize_meta (buffer);
-  const ClvTransform *to =
-      meta ? &((GstClvMeta *) meta)->transform : &CLV_TRANSFORM_IDENTITY;
+  const ClvScaling *to =
+      meta ? &((GstClvMeta *) meta)->transform : &CLV_SCALING_IDENTITY;
   *source_x = (x - to->offset_x) / to->scale_x;
   *source_y = (y - to->offset_y) / to->scale_y;
 }

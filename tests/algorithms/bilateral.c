@@ -11,13 +11,12 @@ static Picture *
 run (ClvQueue *queue, const ClvBilateralParams *params, Picture *in)
 {
   g_autoptr (ClvBilateral) bilateral = clv_bilateral_new (queue);
-  g_autoptr (GError) error = NULL;
   Picture *out = picture_new_random (
       in->frame.format->name, in->frame.width, in->frame.height);
 
   clv_bilateral_run (bilateral, params, picture_upload (in, queue),
-      picture_upload (out, queue), &error);
-  g_assert_no_error (error);
+      picture_upload (out, queue));
+  g_assert_no_error (queue->error);
   picture_download (out, queue);
   return out;
 }

@@ -16,12 +16,11 @@ detect (ClvQueue *queue, ClvFast *fast, const ClvFastParams *params,
   int capacity = clv_fast_capacity (params, frame->width, frame->height);
   gsize size = clv_list_size (capacity + GUARD_RECORDS, sizeof (ClvKeypoint));
   guint8 *guard = memset (g_malloc (size), GUARD_BYTE, size);
-  g_autoptr (GError) error = NULL;
   ClvArray array = { 0 };
 
   clv_array_upload (queue, &array, guard, size);
-  clv_fast_run (fast, params, &frame->planes[0], &array, &error);
-  g_assert_no_error (error);
+  clv_fast_run (fast, params, &frame->planes[0], &array);
+  g_assert_no_error (queue->error);
 
   ClvListHeader *list = test_download (queue, &array);
   gsize used = clv_list_size (list->count, sizeof (ClvKeypoint));
@@ -282,12 +281,12 @@ test_wrong_mask (ClvQueue *queue)
   g_autoptr (ClvFast) fast = clv_fast_new (queue);
   g_autoptr (Picture) picture = picture_new_random ("GRAY8", 20, 10);
   g_autoptr (GBytes) mask = random_mask (10, 20);
-  g_autoptr (GError) error = NULL;
   ClvFastParams params = CLV_FAST_PARAMS_DEFAULT;
 
   params.region = (ClvRegion){ NULL, mask, 10, 20 };
-  g_assert_false (clv_fast_run (fast, &params,
-      &picture_upload (picture, queue)->planes[0], &(ClvArray){ 0 }, &error));
+  clv_fast_run (fast, &params, &picture_upload (picture, queue)->planes[0],
+      &(ClvArray){ 0 });
+  g_autoptr (GError) error = g_steal_pointer (&queue->error);
   g_assert_error (error, CLV_ERROR, CLV_ERROR_SETTINGS);
   g_assert_nonnull (strstr (error->message, "10x20, but the frame is 20x10"));
 

@@ -33,9 +33,9 @@ desk_new (ClvQueue *queue)
         .flow_opacity = 1,
         .matrix.kr = 0.299,
         .matrix.kb = 0.114 },
-    { .keypoints_transform = CLV_TRANSFORM_IDENTITY,
-        .tracks_transform = CLV_TRANSFORM_IDENTITY,
-        .flow_transform = CLV_TRANSFORM_IDENTITY } };
+    { .keypoints_transform = CLV_SCALING_IDENTITY,
+        .tracks_transform = CLV_SCALING_IDENTITY,
+        .flow_transform = CLV_SCALING_IDENTITY } };
   return desk;
 }
 
@@ -103,14 +103,12 @@ set_flow (Desk *desk, int width, int height, float dx, float dy, float spread)
 static Picture *
 draw_on (Desk *desk, Picture *in)
 {
-  g_autoptr (GError) error = NULL;
   Picture *out = picture_new_random (
       in->frame.format->name, in->frame.width, in->frame.height);
 
   clv_overlay_run (desk->overlay, &desk->params, &desk->input,
-      picture_upload (in, desk->queue), picture_upload (out, desk->queue),
-      &error);
-  g_assert_no_error (error);
+      picture_upload (in, desk->queue), picture_upload (out, desk->queue));
+  g_assert_no_error (desk->queue->error);
   picture_download (out, desk->queue);
   return out;
 }
@@ -329,7 +327,7 @@ static void
 test_positions (ClvQueue *queue)
 {
   g_autoptr (Desk) desk = desk_new (queue);
-  ClvTransform transform = { 0.5F, -2, 10, 50 };
+  ClvScaling transform = { 0.5F, -2, 10, 50 };
 
   desk->input.keypoints_transform = desk->input.tracks_transform = transform;
   for (int i = 0; i < 20; i++) {
@@ -475,7 +473,7 @@ wheel (double dx, double dy, int channel)
 /* A field whose grid is @coarse times coarser than its frame, seen through
  * @transform. */
 static void
-check_colors (Desk *desk, int coarse, ClvTransform transform)
+check_colors (Desk *desk, int coarse, ClvScaling transform)
 {
   int columns = 40 / coarse, rows = 24 / coarse;
 
@@ -510,10 +508,10 @@ test_flow_colors (ClvQueue *queue)
 {
   g_autoptr (Desk) desk = desk_new (queue);
 
-  check_colors (desk, 1, CLV_TRANSFORM_IDENTITY);
-  check_colors (desk, 4, CLV_TRANSFORM_IDENTITY);
-  check_colors (desk, 1, (ClvTransform){ 0.5F, 0.75F, 9.75F, 3.25F });
-  check_colors (desk, 2, (ClvTransform){ -2, 1, 60, 0 });
+  check_colors (desk, 1, CLV_SCALING_IDENTITY);
+  check_colors (desk, 4, CLV_SCALING_IDENTITY);
+  check_colors (desk, 1, (ClvScaling){ 0.5F, 0.75F, 9.75F, 3.25F });
+  check_colors (desk, 2, (ClvScaling){ -2, 1, 60, 0 });
 }
 
 /* A frame of one cell has one arrow through its middle, with barbs in front. */

@@ -59,11 +59,9 @@ static void
 run (ClvQueue *queue, ClvResize *resize, const ClvResizeParams *params,
     Picture *in, Picture *out)
 {
-  g_autoptr (GError) error = NULL;
-
-  clv_resize_run (resize, params, picture_upload (in, queue),
-      picture_upload (out, queue), &error);
-  g_assert_no_error (error);
+  clv_resize_run (
+      resize, params, picture_upload (in, queue), picture_upload (out, queue));
+  g_assert_no_error (queue->error);
   picture_download (out, queue);
 }
 
@@ -409,7 +407,7 @@ test_fields (ClvQueue *queue)
     ClvFrame from = clv_frame_field (&in->frame, i % 2);
     ClvFrame to = clv_frame_field (&out->frame, i % 2);
 
-    g_assert_true (clv_resize_run (resize, &params, &from, &to, NULL));
+    clv_resize_run (resize, &params, &from, &to);
     if (i < 2)
       g_assert_cmpuint (queue->allocated, >, allocated);
     else

@@ -50,7 +50,6 @@ push (ClvQueue *queue, ClvTvl1 *tvl1, const ClvTvl1Params *params,
 {
   const ClvPlane *luma = picture_upload (picture, queue)->planes;
   ClvPlane field = clv_tvl1_field_shape (params, luma->width, luma->height);
-  g_autoptr (GError) error = NULL;
   Picture *out = NULL;
 
   if (clv_tvl1_has_previous (tvl1, luma->width, luma->height)) {
@@ -60,8 +59,8 @@ push (ClvQueue *queue, ClvTvl1 *tvl1, const ClvTvl1Params *params,
     field.mem = picture_upload (out, queue)->planes[0].mem;
     field.offset = field.stride;
   }
-  clv_tvl1_run (tvl1, params, luma, out ? &field : NULL, &error);
-  g_assert_no_error (error);
+  clv_tvl1_run (tvl1, params, luma, out ? &field : NULL);
+  g_assert_no_error (queue->error);
   test_finish (queue);
   if (!out)
     return NULL;

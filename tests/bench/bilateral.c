@@ -28,7 +28,7 @@ enqueue (gpointer data)
 {
   const Work *work = data;
 
-  clv_bilateral_run (work->bilateral, &work->params, work->in, work->out, NULL);
+  clv_bilateral_run (work->bilateral, &work->params, work->in, work->out);
 }
 
 /* A pair of pixels can share its differences, its distance and its weight (a

@@ -44,8 +44,8 @@ detect (gpointer data)
   clv_buffer_acquire (
       d->buffer, d->queue->handle, TRUE, d->queue->waits, &error);
   g_assert_no_error (error);
-  clv_fast_run (d->fast, &d->params, &d->luma, &array, &error);
-  g_assert_no_error (error);
+  clv_fast_run (d->fast, &d->params, &d->luma, &array);
+  g_assert_no_error (d->queue->error);
 
   cl_event done = clv_queue_submit (d->queue);
 
@@ -66,10 +66,12 @@ static void
 detect_with_cap (Detection *d, int max_keypoints)
 {
   g_autoptr (GError) error = NULL;
+  g_autoptr (ClvHeap) heap = clv_heap_new (d->queue->device, &error);
 
+  g_assert_no_error (error);
   drop_list (d);
   d->params.max_keypoints = max_keypoints;
-  d->buffer = clv_buffer_new (d->queue->device,
+  d->buffer = clv_buffer_new (heap,
       clv_list_size (
           clv_fast_capacity (&d->params, WIDTH, HEIGHT), sizeof (ClvKeypoint)),
       &error);

@@ -33,7 +33,7 @@ flow_run_step (gpointer data)
       clv_tvl1_field_shape (&run->params, luma->width, luma->height);
 
   field.mem = run->field.mem;
-  clv_tvl1_run (run->tvl1, &run->params, luma, &field, NULL);
+  clv_tvl1_run (run->tvl1, &run->params, luma, &field);
   run->next = !run->next;
 }
 

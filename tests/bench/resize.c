@@ -32,7 +32,7 @@ enqueue (gpointer data)
 {
   const Work *work = data;
 
-  clv_resize_run (work->resize, &work->params, work->in, work->out, NULL);
+  clv_resize_run (work->resize, &work->params, work->in, work->out);
 }
 
 /* OpenCV's cubic and Lanczos are other filters, which do not widen. */

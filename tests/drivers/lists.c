@@ -53,7 +53,7 @@ new_list (void)
   g_autoptr (GstClvContext) context = gst_clv_context_new (NULL, NULL);
 
   return clv_buffer_new (
-      context->device, clv_list_size (ROOM, sizeof (guint64)), NULL);
+      context->heap, clv_list_size (ROOM, sizeof (guint64)), NULL);
 }
 
 GST_START_TEST (test_maps_follow_the_count)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "gst/plugin/gstclvgeometry.h"
+#include "gst/base/gstclvgeometry.h"
 
 #include <gst/check/check.h>
 

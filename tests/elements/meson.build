@@ -5,7 +5,7 @@ element_tests = [
   ['context.c'],
   ['encoders.c'],
   ['fast.c', '../reference/fast.c'],
-  ['geometry.c', '../../gst/plugin/gstclvgeometry.c'],
+  ['geometry.c', '../../gst/base/gstclvgeometry.c'],
   ['lk.c'],
   ['metas.c'],
   ['overlay.c'],

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "cl/runtime/format.h"
+#include "cl/frame/format.h"
 
 /* A frame on the host, with a twin of the same layout on the device once it has
  * been uploaded. */

@@ -30,7 +30,6 @@ ClvLkInput
 tracking_input (Tracking *tracking, Picture *picture, gboolean detect)
 {
   const ClvPlane *luma = picture_upload (picture, tracking->queue)->planes;
-  g_autoptr (GError) error = NULL;
 
   if (detect) {
     int capacity =
@@ -38,23 +37,21 @@ tracking_input (Tracking *tracking, Picture *picture, gboolean detect)
 
     clv_array_ensure (tracking->queue, &tracking->keypoints,
         clv_list_size (capacity, sizeof (ClvKeypoint)));
-    clv_fast_run (tracking->fast, &tracking->fast_params, luma,
-        &tracking->keypoints, &error);
-    g_assert_no_error (error);
+    clv_fast_run (
+        tracking->fast, &tracking->fast_params, luma, &tracking->keypoints);
+    g_assert_no_error (tracking->queue->error);
   }
   return (ClvLkInput){ luma, detect ? &tracking->keypoints : NULL,
-    CLV_TRANSFORM_IDENTITY };
+    CLV_SCALING_IDENTITY };
 }
 
 void
 tracking_enqueue (Tracking *tracking, const ClvLkInput *input)
 {
-  g_autoptr (GError) error = NULL;
-
   clv_array_ensure (tracking->queue, &tracking->list,
       clv_lk_output_size (tracking->lk, &tracking->params, input->n_added));
-  clv_lk_run (tracking->lk, &tracking->params, input, &tracking->list, &error);
-  g_assert_no_error (error);
+  clv_lk_run (tracking->lk, &tracking->params, input, &tracking->list);
+  g_assert_no_error (tracking->queue->error);
 }
 
 void

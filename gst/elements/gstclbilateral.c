@@ -75,8 +75,8 @@ gst_cl_bilateral_filter (GstClvFilter *filter, GstBuffer *buffer,
 {
   GstClBilateral *self = GST_CL_BILATERAL (filter);
 
-  return clv_bilateral_run (
-      self->bilateral, &self->frame_params, in, out, error);
+  clv_bilateral_run (self->bilateral, &self->frame_params, in, out);
+  return TRUE;
 }
 
 static void

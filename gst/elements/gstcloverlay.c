@@ -82,7 +82,7 @@ gst_cl_overlay_footprint (GstClvBase *base)
 /* Returns @list, filled in, or NULL if @buffer has no such meta. */
 static const ClvArray *
 read_list (GstClvBase *base, GstBuffer *buffer, GType api, ClvArray *list,
-    ClvTransform *transform)
+    ClvScaling *transform)
 {
   const GstClvMeta *meta = gst_clv_base_read_result (base, buffer, api, list);
 
@@ -136,7 +136,8 @@ gst_cl_overlay_filter (GstClvFilter *filter, GstBuffer *buffer,
         &tracks, &input.tracks_transform);
   if (params->flow != CLV_OVERLAY_FLOW_NONE)
     read_flow (base, buffer, &flow, &input);
-  return clv_overlay_run (self->overlay, params, &input, in, out, error);
+  clv_overlay_run (self->overlay, params, &input, in, out);
+  return TRUE;
 }
 
 static void

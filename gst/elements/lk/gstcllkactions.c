@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstcllkactions.h"
 
-#include "gstclvbase.h"
+#include "gst/base/gstclvbase.h"
 
 #include <string.h>
 

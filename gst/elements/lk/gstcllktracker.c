@@ -18,7 +18,7 @@
  * ]|
  */
 #include "gstcllkactions.h"
-#include "gstclvelements.h"
+#include "gst/elements/gstclvelements.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_lk_tracker_debug);
 #define GST_CAT_DEFAULT gst_cl_lk_tracker_debug
@@ -104,7 +104,8 @@ gst_cl_lk_tracker_analyse (GstClvAnalyser *analyser, GstBuffer *buffer,
       GST_CLV_TRACKS_META_API_TYPE,
       clv_lk_output_size (self->lk, &params, input.n_added), sizeof (ClvTrack));
 
-  return clv_lk_run (self->lk, &params, &input, &tracks, error);
+  clv_lk_run (self->lk, &params, &input, &tracks);
+  return TRUE;
 }
 
 static ClvFootprint

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash source-path=SCRIPTDIR
-. "$(dirname "$0")/common.sh"
+. "$(dirname "$0")/../../tests/scripts/common.sh"
 
 [ $# -le 1 ] || die "usage: ./run demo [VIDEO]"
 [ $# = 0 ] || { [ -f "$1" ] && [ -r "$1" ]; } || die "cannot read the video $1"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "plane.h"
+#include "cl/runtime/plane.h"
 
 #define CLV_MAX_PLANES 3
 #define CLV_MAX_SIDE 16384

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclfastregion.h"
 
-#include "gstclvlayout.h"
+#include "gst/base/gstclvlayout.h"
 
 static gboolean
 read_rectangle (const GValue *value, ClvRectangle *rectangle)

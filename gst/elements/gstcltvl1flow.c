@@ -96,7 +96,8 @@ gst_cl_tvl1_flow_analyse (GstClvAnalyser *analyser, GstBuffer *buffer,
   if (clv_tvl1_has_previous (self->tvl1, luma->width, luma->height))
     field =
         gst_clv_analyser_add_flow (analyser, buffer, field.width, field.height);
-  return clv_tvl1_run (self->tvl1, &params, luma, &field, error);
+  clv_tvl1_run (self->tvl1, &params, luma, &field);
+  return TRUE;
 }
 
 static void

@@ -14,10 +14,10 @@
  *   clresize width=640 height=640 ! video/x-raw,format=RGB ! fakesink
  * ]|
  */
-#include "gstclvelements.h"
+#include "gst/elements/gstclvelements.h"
 
 #include "cl/resize/resize.h"
-#include "gstclvgeometry.h"
+#include "gst/base/gstclvgeometry.h"
 #include "gstclvscalecaps.h"
 
 #define DEFAULT_METHOD CLV_RESIZE_LINEAR
@@ -109,7 +109,8 @@ gst_cl_resize_filter (GstClvFilter *filter, GstBuffer *buffer,
     borders->top /= 2;
     borders->bottom = out->height - borders->top - filter->picture.h / 2;
   }
-  return clv_resize_run (self->resize, &params, in, out, error);
+  clv_resize_run (self->resize, &params, in, out);
+  return TRUE;
 }
 
 static ClvFootprint

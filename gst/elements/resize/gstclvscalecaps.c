@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvscalecaps.h"
 
-#include "cl/runtime/format.h"
-#include "gstclvgeometry.h"
+#include "cl/frame/format.h"
+#include "gst/base/gstclvgeometry.h"
 
 #define PAR "pixel-aspect-ratio"
 

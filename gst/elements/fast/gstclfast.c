@@ -13,7 +13,7 @@
  * ]|
  */
 #include "gstclfastregion.h"
-#include "gstclvelements.h"
+#include "gst/elements/gstclvelements.h"
 
 #include "cl/fast/fast.h"
 
@@ -230,10 +230,10 @@ gst_cl_fast_analyse (GstClvAnalyser *analyser, GstBuffer *buffer,
   ClvArray list = gst_clv_analyser_add_list (analyser, buffer,
       GST_CLV_KEYPOINTS_META_API_TYPE,
       clv_list_size (capacity, sizeof (ClvKeypoint)), sizeof (ClvKeypoint));
-  gboolean ok = clv_fast_run (self->fast, &params, luma, &list, error);
+  clv_fast_run (self->fast, &params, luma, &list);
 
   clv_region_clear (&params.region);
-  return ok;
+  return TRUE;
 }
 
 static void

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstcllkrequests.h"
 
-#include "cl/runtime/format.h"
+#include "cl/frame/format.h"
 
 #include <math.h>
 #include <string.h>

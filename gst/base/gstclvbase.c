@@ -102,7 +102,7 @@ gst_clv_base_stop (GstBaseTransform *trans)
   GST_CLV_BASE_GET_CLASS (self)->close (self);
   g_clear_pointer (&self->stream, gst_clv_stream_free);
   g_clear_pointer (&self->input_path, g_free);
-  clv_buffer_drop_spares (self->context->device);
+  clv_heap_trim (self->context->heap);
   gst_clv_rearm_errors_if_running (GST_ELEMENT (self));
   return TRUE;
 }
@@ -166,7 +166,7 @@ gst_clv_base_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
       before.width != self->in_info.width ||
       before.height != self->in_info.height) {
     if (before.width > 0)
-      clv_buffer_drop_spares (self->context->device);
+      clv_heap_trim (self->context->heap);
     reset (self);
   }
   return TRUE;

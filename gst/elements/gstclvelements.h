@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "gstclvanalyser.h"
-#include "gstclvencoder.h"
-#include "gstclvfilter.h"
+#include "gst/base/gstclvanalyser.h"
+#include "gst/base/gstclvencoder.h"
+#include "gst/base/gstclvfilter.h"
 
 G_DECLARE_FINAL_TYPE (GstClResize, gst_cl_resize, GST, CL_RESIZE, GstClvFilter)
 G_DECLARE_FINAL_TYPE (

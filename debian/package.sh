@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash source-path=SCRIPTDIR
-. "$(dirname "$0")/common.sh"
-. "$(dirname "$0")/roots.sh"
+. "$(dirname "$0")/../tests/scripts/common.sh"
+. "$(dirname "$0")/../tests/scripts/roots.sh"
 
 [[ ${1:---check} == --check ]] || die "usage: ./run package [--check]"
 need "${build_packages[@]}" build-essential debhelper git gobject-introspection \
@@ -23,6 +23,6 @@ for way in packages install subproject; do
   say "Trying: $way"
   as_root rm -rf --one-file-system "$cache/trial"
   as_root cp -a "$cache/bare" "$cache/trial"
-  in_root "$cache/trial" "$out" "$(cat "$top/tests/scripts/installed.sh"); try_$way"
+  in_root "$cache/trial" "$out" "$(cat "$top/debian/installed.sh"); try_$way"
 done
 as_root rm -rf --one-file-system "$cache/trial"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "cl/runtime/format.h"
+#include "cl/frame/format.h"
 
 #include <gst/video/video.h>
 

@@ -1,0 +1,15 @@
+base_sources = files(
+  'gstclvanalyser.c',
+  'gstclvbase.c',
+  'gstclvbufferpool.c',
+  'gstclvcaps.c',
+  'gstclvcopy.c',
+  'gstclvencoder.c',
+  'gstclvfilter.c',
+  'gstclvgeometry.c',
+  'gstclvinput.c',
+  'gstclvlayout.c',
+  'gstclvrows.c',
+  'gstclvsharing.c',
+  'gstclvstream.c',
+)

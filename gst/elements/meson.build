@@ -1,0 +1,22 @@
+plugin_sources = files(
+  'fast/gstclfast.c',
+  'fast/gstclfastregion.c',
+  'gstclbilateral.c',
+  'gstclflowenc.c',
+  'gstclkeypointenc.c',
+  'gstcloverlay.c',
+  'gstcltvl1flow.c',
+  'lk/gstcllkactions.c',
+  'lk/gstcllkrequests.c',
+  'lk/gstcllktracker.c',
+  'plugin.c',
+  'resize/gstclresize.c',
+  'resize/gstclvscalecaps.c',
+)
+
+plugin_lib = shared_module('gstclvision', plugin_sources, base_sources, clv_error_source,
+  dependencies: [cl_dep, gstclv_dep, gst_base_dep, gst_allocators_dep],
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: '$ORIGIN/..')
+plugin_dir = meson.current_build_dir()
