@@ -1,1 +1,1 @@
-cl_sources += files('format.c')
+cl_sources += files('format.c', 'mapping.c')

@@ -2,6 +2,7 @@
 #include "error.h"
 
 G_DEFINE_QUARK (clv_error_quark, clv_error)
+G_DEFINE_QUARK (clv_shared_error_quark, clv_shared_error)
 
 static const char *
 status_name (cl_int status)

@@ -15,9 +15,16 @@ typedef enum
   CLV_ERROR_NO_MEMORY,
   CLV_ERROR_SETTINGS,
   CLV_ERROR_BAD_FRAME,
+  /* The work was abandoned on request, which is nothing to report. */
+  CLV_ERROR_INTERRUPTED,
 } ClvError;
 
 GQuark clv_error_quark (void);
+
+/* The same codes, for a failure that everybody comes upon who waits for the
+ * same work or uses the same memory, and that is therefore one failure. */
+#define CLV_SHARED_ERROR (clv_shared_error_quark ())
+GQuark clv_shared_error_quark (void);
 
 /* Returns whether @status, which the OpenCL function @call gave, is success,
  * and sets @error if not. */

@@ -121,6 +121,7 @@ set_args (ClvKernel *kernel, const ClvArg *args)
   cl_kernel handle = kernel->handle;
   cl_int status = CL_SUCCESS;
   cl_uint index = 0;
+  gboolean watched = FALSE;
 
   for (const ClvArg *arg = args; arg->kind != CLV_ARG_END; arg++) {
     if (arg->kind == CLV_ARG_PLANE) {
@@ -129,6 +130,7 @@ set_args (ClvKernel *kernel, const ClvArg *args)
       set_arg (handle, &index, &status, sizeof (cl_mem), &plane->mem);
       set_arg (handle, &index, &status, sizeof (cl_int), &plane->offset);
       set_arg (handle, &index, &status, sizeof (cl_int), &plane->stride);
+      watched |= g_ptr_array_find (kernel->queue->watched, plane->mem, NULL);
       kernel->queue->traffic +=
           (guint64) plane->width * plane->height * plane->pixel_size;
     } else if (arg->kind == CLV_ARG_ARRAY) {
@@ -140,6 +142,7 @@ set_args (ClvKernel *kernel, const ClvArg *args)
       set_arg (handle, &index, &status, arg->size, arg->value);
     }
   }
+  clv_queue_use_watched (kernel->queue, watched);
   return clv_queue_note (kernel->queue, status, "clSetKernelArg");
 }
 
@@ -154,6 +157,11 @@ clv_kernel_launch (
   ClvTiming timing = { kernel->name };
   size_t size[2] = { x, y };
 
+  if (g_atomic_int_get (&queue->interrupted)) {
+    g_set_error_literal (&queue->error, CLV_ERROR, CLV_ERROR_INTERRUPTED,
+        "The work was interrupted.");
+    return;
+  }
   for (int i = 0; i < 2; i++) {
     if (!groups)
       size[i] = (size[i] + kernel->group[i] - 1) / kernel->group[i];

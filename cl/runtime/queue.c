@@ -56,6 +56,7 @@ clv_queue_new (ClvDevice *device, gboolean profile, GError **error)
   queue->handle = handle;
   queue->variant = device->variant;
   queue->waits = g_ptr_array_new_with_free_func (clv_event_release);
+  queue->watched = g_ptr_array_new ();
   queue->timings = profile ? timings_new () : NULL;
   return queue;
 }
@@ -66,6 +67,7 @@ clv_queue_free (ClvQueue *queue)
   clFinish (queue->handle);
   clv_turns_forget (queue);
   g_ptr_array_unref (queue->waits);
+  g_ptr_array_unref (queue->watched);
   g_clear_pointer (&queue->timings, g_array_unref);
   clReleaseCommandQueue (queue->handle);
   clv_device_unref (queue->device);
@@ -94,6 +96,20 @@ clv_queue_fail (ClvQueue *queue, GError *error)
     g_error_free (error);
   else
     queue->error = error;
+}
+
+void
+clv_queue_interrupt (ClvQueue *queue)
+{
+  g_atomic_int_set (&queue->interrupted, TRUE);
+}
+
+void
+clv_queue_use_watched (ClvQueue *queue, gboolean in_use)
+{
+  if (queue->watched_in_use != in_use)
+    queue->watch (queue->watch_data, in_use);
+  queue->watched_in_use = in_use;
 }
 
 cl_event

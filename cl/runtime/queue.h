@@ -35,8 +35,18 @@ typedef struct
   /* Events, retained, that the next command will wait for. */
   GPtrArray *waits;
 
+  /* Memory, as cl_mem, that somebody else is waiting to have back. @watch is
+   * called with TRUE before each run of launches that take any of it as a
+   * plane, and with FALSE after the run, which is before the next other launch.
+   */
+  GPtrArray *watched;
+  void (*watch) (gpointer data, gboolean in_use);
+  gpointer watch_data;
+
   /*< private >*/
   GArray *timings;
+  gboolean watched_in_use;
+  gint interrupted;
 } ClvQueue;
 
 /* One launch on a profiling queue. */
@@ -56,6 +66,13 @@ gboolean clv_queue_check (const ClvQueue *queue, GError **error);
 gboolean clv_queue_note (ClvQueue *queue, cl_int status, const char *call);
 /* Fails the queue with @error, which it takes. */
 void clv_queue_fail (ClvQueue *queue, GError *error);
+
+/* From any thread: makes the queue fail with CLV_ERROR_INTERRUPTED at its next
+ * launch, so that its owner soon returns. */
+void clv_queue_interrupt (ClvQueue *queue);
+
+/* Says whether the commands that follow use watched memory. */
+void clv_queue_use_watched (ClvQueue *queue, gboolean in_use);
 
 /* Flushes, and returns a new event that completes after all commands so far. */
 cl_event clv_queue_submit (ClvQueue *queue);
