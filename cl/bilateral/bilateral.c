@@ -225,7 +225,7 @@ clv_bilateral_run (ClvBilateral *bilateral, const ClvBilateralParams *params,
 {
   const ClvFormat *format = in->format;
 
-  g_return_if_fail (format->sample_size == 1);
+  g_return_if_fail (format->common);
   g_return_if_fail (params->diameter <= CLV_BILATERAL_MAX_DIAMETER);
 
   Window window = make_window (params, MAX (params->diameter / 2, 1));

@@ -1,43 +1,65 @@
 /* SPDX-License-Identifier: MIT */
 #include "format.h"
 
+/* Samples: their bytes, depth and padding bits. Subsampling: the two shifts. */
+#define BITS_8 1, 8, 0
+#define LOW_BITS(depth) 2, depth, 0
+#define HIGH_BITS(depth) 2, depth, 16 - (depth)
+#define S444 0, 0
+#define S422 1, 0
+#define S420 1, 1
+#define S411 2, 0
+
 /* clang-format off */
-#define PLANAR(name, u, v, shift_x, shift_y) \
-  { name, CLV_MODEL_YUV, 1, 8, 3, 3, \
-    { { 0, 0, 1 }, { u, 0, 1, shift_x, shift_y }, { v, 0, 1, shift_x, shift_y } } }
-#define SEMI_PLANAR(name, size, depth, u, v, shift_y) \
-  { name, CLV_MODEL_YUV, size, depth, 2, 3, \
-    { { 0, 0, size }, { 1, u, 2 * (size), 1, shift_y }, { 1, v, 2 * (size), 1, shift_y } } }
-#define PACKED_422(name, y, u, v) \
-  { name, CLV_MODEL_YUV, 1, 8, 1, 3, { { 0, y, 2 }, { 0, u, 4, 1 }, { 0, v, 4, 1 } } }
-#define PACKED_RGB(name, size, r, g, b, a) \
-  { name, CLV_MODEL_RGB, 1, 8, 1, size, \
-    { { 0, r, size }, { 0, g, size }, { 0, b, size }, { 0, a, size } } }
+#define SIZE_OF(size, ...) (size)
+#define GRAY(samples) \
+  CLV_MODEL_GRAY, samples, 1, 1, { { 0, 0, SIZE_OF (samples) } }
+/* The numbers are the planes of the components. */
+#define PLANAR(model, samples, subsampling, first, second, third) \
+  CLV_MODEL_##model, samples, 3, 3, \
+    { { first, 0, SIZE_OF (samples) }, \
+      { second, 0, SIZE_OF (samples), subsampling }, \
+      { third, 0, SIZE_OF (samples), subsampling } }
+/* In the rest they are the components' offsets in a pixel, in bytes. */
+#define SEMI_PLANAR(samples, subsampling, u, v) \
+  CLV_MODEL_YUV, samples, 2, 3, \
+    { { 0, 0, SIZE_OF (samples) }, \
+      { 1, u, 2 * SIZE_OF (samples), subsampling }, \
+      { 1, v, 2 * SIZE_OF (samples), subsampling } }
+#define PACKED_422(y, u, v) \
+  CLV_MODEL_YUV, BITS_8, 1, 3, { { 0, y, 2 }, { 0, u, 4, S422 }, { 0, v, 4, S422 } }
+#define PACKED(model, size, first, second, third, fourth) \
+  CLV_MODEL_##model, BITS_8, 1, size, \
+    { { 0, first, size }, { 0, second, size }, { 0, third, size }, { 0, fourth, size } }
 /* clang-format on */
 
 const ClvFormat clv_formats[] = {
-  { "GRAY8", CLV_MODEL_GRAY, 1, 8, 1, 1, { { 0, 0, 1 } } },
-  { "GRAY16_LE", CLV_MODEL_GRAY, 2, 16, 1, 1, { { 0, 0, 2 } } },
-  SEMI_PLANAR ("NV12", 1, 8, 0, 1, 1),
-  SEMI_PLANAR ("NV21", 1, 8, 1, 0, 1),
-  SEMI_PLANAR ("NV16", 1, 8, 0, 1, 0),
-  SEMI_PLANAR ("P010_10LE", 2, 10, 0, 2, 1),
-  PLANAR ("I420", 1, 2, 1, 1),
-  PLANAR ("YV12", 2, 1, 1, 1),
-  PLANAR ("Y42B", 1, 2, 1, 0),
-  PLANAR ("Y444", 1, 2, 0, 0),
-  PACKED_422 ("YUY2", 0, 1, 3),
-  PACKED_422 ("UYVY", 1, 0, 2),
-  PACKED_RGB ("RGB", 3, 0, 1, 2, 0),
-  PACKED_RGB ("BGR", 3, 2, 1, 0, 0),
-  PACKED_RGB ("RGBA", 4, 0, 1, 2, 3),
-  PACKED_RGB ("BGRA", 4, 2, 1, 0, 3),
-  PACKED_RGB ("ARGB", 4, 1, 2, 3, 0),
-  PACKED_RGB ("ABGR", 4, 3, 2, 1, 0),
-  PACKED_RGB ("RGBx", 4, 0, 1, 2, 3),
-  PACKED_RGB ("BGRx", 4, 2, 1, 0, 3),
-  PACKED_RGB ("xRGB", 4, 1, 2, 3, 0),
-  PACKED_RGB ("xBGR", 4, 3, 2, 1, 0),
+  { "GRAY8", TRUE, GRAY (BITS_8) },
+  { "GRAY16_LE", FALSE, GRAY (LOW_BITS (16)) },
+  { "NV12", TRUE, SEMI_PLANAR (BITS_8, S420, 0, 1) },
+  { "NV21", TRUE, SEMI_PLANAR (BITS_8, S420, 1, 0) },
+  { "NV16", TRUE, SEMI_PLANAR (BITS_8, S422, 0, 1) },
+  { "P010_10LE", FALSE, SEMI_PLANAR (HIGH_BITS (10), S420, 0, 2) },
+  { "I420", TRUE, PLANAR (YUV, BITS_8, S420, 0, 1, 2) },
+  { "YV12", TRUE, PLANAR (YUV, BITS_8, S420, 0, 2, 1) },
+  { "Y42B", TRUE, PLANAR (YUV, BITS_8, S422, 0, 1, 2) },
+  { "Y444", TRUE, PLANAR (YUV, BITS_8, S444, 0, 1, 2) },
+  { "YUY2", TRUE, PACKED_422 (0, 1, 3) },
+  { "UYVY", TRUE, PACKED_422 (1, 0, 2) },
+  { "RGB", TRUE, PACKED (RGB, 3, 0, 1, 2, 0) },
+  { "BGR", TRUE, PACKED (RGB, 3, 2, 1, 0, 0) },
+  { "RGBA", TRUE, PACKED (RGB, 4, 0, 1, 2, 3), .has_alpha = TRUE },
+  { "BGRA", TRUE, PACKED (RGB, 4, 2, 1, 0, 3), .has_alpha = TRUE },
+  { "ARGB", TRUE, PACKED (RGB, 4, 1, 2, 3, 0), .has_alpha = TRUE },
+  { "ABGR", TRUE, PACKED (RGB, 4, 3, 2, 1, 0), .has_alpha = TRUE },
+  { "RGBx", TRUE, PACKED (RGB, 4, 0, 1, 2, 3) },
+  { "BGRx", TRUE, PACKED (RGB, 4, 2, 1, 0, 3) },
+  { "xRGB", TRUE, PACKED (RGB, 4, 1, 2, 3, 0) },
+  { "xBGR", TRUE, PACKED (RGB, 4, 3, 2, 1, 0) },
+  { "NV61", TRUE, SEMI_PLANAR (BITS_8, S422, 1, 0) },
+  { "NV24", TRUE, SEMI_PLANAR (BITS_8, S444, 0, 1) },
+  { "YVYU", TRUE, PACKED_422 (0, 3, 1) },
+  { "VYUY", TRUE, PACKED_422 (1, 2, 0) },
   { NULL },
 };
 

@@ -24,23 +24,33 @@ typedef struct
 {
   /* As GStreamer spells it. */
   const char *name;
+  /* Whether every algorithm takes it. Those have 8 bits, and are grey, packed
+   * RGB, or YUV with chroma of at least half the width and height. The rest are
+   * for cl/resize and cl/luma alone. */
+  gboolean common;
   ClvColorModel model;
-  /* Bytes in a sample (little-endian), and how many of its top bits count. */
-  int sample_size, depth;
+  /* A sample of @sample_size bytes holds a level of @depth bits, above
+   * @padding_bits that are zero. */
+  int sample_size, depth, padding_bits;
   int n_planes;
   /* Y, U, V or R, G, B, then the alpha or padding byte if there is one. */
   int n_components;
   ClvComponent components[4];
+  /* Whether the fourth component is alpha, rather than padding. */
+  gboolean has_alpha;
+  gboolean big_endian;
 } ClvFormat;
 
-/* How YUV relates to RGB: the shares of red and blue in luma, and the range. */
+/* How levels relate to colours: the shares of red and blue in luma, and whether
+ * black to white spans all levels or, at 8 bits, 16 to 235. RGB has a range
+ * too, though it is nearly always full. */
 typedef struct
 {
   double kr, kb;
   gboolean full_range;
 } ClvYuvMatrix;
 
-/* A picture in device memory. In YUY2 and UYVY a pixel of the plane is a
+/* A picture in device memory. In packed 4:2:2 a pixel of the plane is a
  * 4-byte pair of the picture's. */
 typedef struct
 {

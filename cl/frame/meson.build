@@ -1,1 +1,1 @@
-cl_sources += files('format.c', 'mapping.c')
+cl_sources += files('color.c', 'format.c', 'mapping.c')

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "overlay.h"
 
+#include "cl/frame/color.h"
 #include "trails.h"
 
 #include "compose.cl.h"
@@ -198,25 +199,17 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
   }
 }
 
-/* Rows that take red, green, blue and 1 to the levels of the components. */
+/* Rows that take red, green and blue, from 0 to 1, and a 1 to the levels of the
+ * components. */
 static void
 fill_matrix (
-    cl_float4 matrix[3], const ClvOverlayParams *params, ClvColorModel model)
+    cl_float4 rows[3], const ClvOverlayParams *params, const ClvFormat *format)
 {
-  gboolean full = params->matrix.full_range;
-  double kr = params->matrix.kr, kb = params->matrix.kb;
-  double luma[3] = { kr, 1 - kr - kb, kb };
-  double luma_span = full ? 255 : 219, chroma_span = full ? 255 : 224;
+  ClvColorMatrix matrix = clv_color_matrix_from_rgb (format, &params->matrix);
 
-  for (int i = 0; i < 3; i++) {
-    if (model == CLV_MODEL_RGB) {
-      matrix[i].s[i] = 255;
-      continue;
-    }
-    matrix[0].s[i] = luma_span * luma[i];
-    matrix[1].s[i] = chroma_span * ((i == 2) - luma[i]) / (2 - 2 * kb);
-    matrix[2].s[i] = chroma_span * ((i == 0) - luma[i]) / (2 - 2 * kr);
-    matrix[i].s[3] = i > 0 ? 128 : full ? 0 : 16;
+  for (int c = 0; c < 3; c++) {
+    for (int i = 0; i < 4; i++)
+      rows[c].s[i] = (float) (matrix.rows[c][i] * (i < 3 ? 255 : 1));
   }
 }
 
@@ -232,7 +225,7 @@ describe (const ClvOverlayParams *params, const ClvFrame *frame)
     .spare = format->n_components == 4 ? components[3].offset : -1,
   };
 
-  fill_matrix (layout.matrix, params, format->model);
+  fill_matrix (layout.matrix, params, format);
   for (int c = 0; c < layout.components; c++) {
     const ClvPlane *plane = &frame->planes[components[c].plane];
 
@@ -256,7 +249,7 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
 {
   static const ClvPlane no_flow;
 
-  g_return_if_fail (in->format->sample_size == 1);
+  g_return_if_fail (in->format->common);
 
   gboolean colored = input->flow && params->flow == CLV_OVERLAY_FLOW_COLOR;
   gboolean inked = input->keypoints || input->tracks ||

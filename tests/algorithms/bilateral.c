@@ -69,7 +69,7 @@ static void
 test_formats (ClvQueue *queue)
 {
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    for (int i = 0; i < (test_quick () ? 1 : 4) && format->depth == 8; i++) {
+    for (int i = 0; i < (test_quick () ? 1 : 4) && format->common; i++) {
       ClvBilateralParams params =
           random_params (test_random_int (1, test_quick () ? 3 : 9));
       int height = test_random_int (1, test_quick () ? 3 : 50);

@@ -31,8 +31,7 @@ desk_new (ClvQueue *queue)
         .trail_length = 4,
         .flow_range = 4,
         .flow_opacity = 1,
-        .matrix.kr = 0.299,
-        .matrix.kb = 0.114 },
+        .matrix = { 0.299, 0.114, TRUE } },
     { .keypoints_transform = CLV_SCALING_IDENTITY,
         .tracks_transform = CLV_SCALING_IDENTITY,
         .flow_transform = CLV_SCALING_IDENTITY } };
@@ -202,7 +201,7 @@ convert (const Desk *desk, ClvColorModel model, int c, const double rgb[3])
   double y = kr * rgb[0] + (1 - kr - kb) * rgb[1] + kb * rgb[2];
 
   if (model == CLV_MODEL_RGB)
-    return 255 * rgb[c];
+    return full ? 255 * rgb[c] : 16 + 219 * rgb[c];
   if (c == 0)
     return full ? 255 * y : 16 + 219 * y;
   return 128 +
@@ -246,9 +245,13 @@ static void
 check_format (Desk *desk, const ClvFormat *format, int width, int height)
 {
   g_autoptr (Picture) in = picture_new_random (format->name, width, height);
-  g_autoptr (Picture) out = draw_on (desk, in);
+
+  desk->params.matrix.full_range = TRUE;
   g_autoptr (Picture) black = draw_flat (desk, "RGB", width, height, 0);
   g_autoptr (Picture) white = draw_flat (desk, "RGB", width, height, 255);
+
+  desk->params.matrix.full_range = test_random_int (0, 1);
+  g_autoptr (Picture) out = draw_on (desk, in);
 
   g_test_message ("%s %dx%d", format->name, width, height);
   for (int c = 0; c < format->n_components; c++) {
@@ -273,14 +276,13 @@ test_formats (ClvQueue *queue)
   g_autoptr (Desk) desk = desk_new (queue);
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    for (int i = 0; i < (test_quick () ? 1 : 6) && format->depth == 8; i++) {
+    for (int i = 0; i < (test_quick () ? 1 : 6) && format->common; i++) {
       int width = i == 5 ? 1 : test_random_int (1, test_quick () ? 20 : 90);
       int height = i == 5 ? 1 : test_random_int (1, test_quick () ? 3 : 40);
       gboolean hd = test_random_int (0, 1);
 
       desk->params.flow = test_random_int (0, 1);
       desk->params.flow_opacity = 0.7F;
-      desk->params.matrix.full_range = test_random_int (0, 1);
       desk->params.matrix.kr = hd ? 0.2126 : 0.299;
       desk->params.matrix.kb = hd ? 0.0722 : 0.114;
       set_crowd (desk, width, height, test_quick () ? 1 : 8);
@@ -302,7 +304,7 @@ test_nothing_to_draw (ClvQueue *queue)
   g_autoptr (Desk) desk = desk_new (queue);
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    if (format->depth != 8 || (test_quick () && format->n_planes != 2))
+    if (!format->common || (test_quick () && format->n_planes != 2))
       continue;
 
     g_autoptr (Picture) in = picture_new_random (format->name, 36, 6);

@@ -21,7 +21,7 @@ GST_START_TEST (test_defaults_in_every_format)
   g_autoptr (GstHarness) h = harness_new ("clbilateral");
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    if (format->depth == 8)
+    if (format->common)
       check_frame (h, format->name, (ClvBilateralParams){ 5, 25, 3, TRUE });
   }
 }

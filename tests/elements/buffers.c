@@ -113,7 +113,7 @@ GST_START_TEST (test_intensity_of_every_format)
   g_autoptr (GBytes) expected = NULL;
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    if (format->sample_size > 1)
+    if (!format->common)
       continue;
 
     g_autoptr (Picture) picture = picture_new_random (format->name, 65, 47);

@@ -59,7 +59,7 @@ GST_START_TEST (test_copies_frames_without_results)
   g_autoptr (GstHarness) h = harness_new ("cloverlay");
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    if (format->depth != 8)
+    if (!format->common)
       continue;
 
     g_autoptr (Picture) in = picture_new_random (format->name, 37, 9);
