@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Copies the frame with the flow's colours and the ink over it, and wipes the
- * ink for the next frame. The ink has even sides, so that every chroma sample
- * has a whole block of it. Planes are passed by component, and may repeat. */
+/* Copies the frame with the flow's colours and the layer of marks over it, and
+ * wipes the layer for the next frame. The layer has even sides, so that every
+ * chroma sample has a whole block of it. Planes are passed by component, and
+ * may repeat. */
 
 typedef struct
 {
@@ -15,7 +16,7 @@ typedef struct
   int2 shift;
   int components;
   /* The offset of the alpha or padding byte, or -1. */
-  int spare;
+  int alpha_offset;
 } Layout;
 
 INLINE Paint
@@ -30,16 +31,16 @@ no_paint (void)
 /* Still places show the picture where the usual wheel has white. The tint eases
  * in, or the noise of a still scene would stain it. */
 INLINE Paint
-flow_paint (Real dx, Real dy, Field field, float opacity)
+flow_paint (Floats dx, Floats dy, Field field, float opacity)
 {
-  Real x = dx * field.gain.x, y = dy * field.gain.y;
-  Real square = x * x + y * y;
+  Floats x = dx * field.gain.x, y = dy * field.gain.y;
+  Floats square = x * x + y * y;
 
   /* Written so that NaN counts as still. */
   x = square < INFINITY ? x : 0;
   y = square < INFINITY ? y : 0;
 
-  Real speed = saturate (sqrt (x * x + y * y));
+  Floats speed = saturate (sqrt (x * x + y * y));
 
   return wheel (direction (x, y), speed * speed * (3 - 2 * speed) * opacity);
 }
@@ -52,13 +53,14 @@ paint_mix (Paint a, Paint b)
 }
 
 /* @sample under @paint, plus a half, ready to be truncated. */
-INLINE Real
-blend (Real sample, Paint paint, float4 weights)
+INLINE Floats
+blend (Floats sample, Paint paint, float4 weights)
 {
-  Real level = sample + 0.5f + paint.red * weights.x + paint.green * weights.y +
-      paint.blue * weights.z + paint.alpha * (weights.w - sample);
+  Floats level = sample + 0.5f + paint.red * weights.x +
+      paint.green * weights.y + paint.blue * weights.z +
+      paint.alpha * (weights.w - sample);
 
-  return MIN (level, (Real) 255);
+  return MIN (level, (Floats) 255);
 }
 
 #if LANES == 8
@@ -142,12 +144,12 @@ INLINE float16
 gather (__global const float2 *above, __global const float2 *below, float part,
     int8 at)
 {
-#define PICK(row) \
+#define VECTORS_OF(row) \
   (float16) (row[at.s0], row[at.s1], row[at.s2], row[at.s3], row[at.s4], \
       row[at.s5], row[at.s6], row[at.s7])
-  float16 top = PICK (above);
+  float16 top = VECTORS_OF (above);
 
-  return top + (PICK (below) - top) * part;
+  return top + (VECTORS_OF (below) - top) * part;
 }
 
 /* sample_field() for eight pixels from (@x, @y), within a frame of @size. */
@@ -194,16 +196,17 @@ paint_halve (Paint a, Paint b)
 #define HALF(side) \
   (Paint) \
   { \
-    (Real) (a.red.side, b.red.side), (Real) (a.green.side, b.green.side), \
-        (Real) (a.blue.side, b.blue.side), (Real) (a.alpha.side, b.alpha.side) \
+    (Floats) (a.red.side, b.red.side), (Floats) (a.green.side, b.green.side), \
+        (Floats) (a.blue.side, b.blue.side), \
+        (Floats) (a.alpha.side, b.alpha.side) \
   }
   return paint_mix (HALF (even), HALF (odd));
 }
 
 INLINE bool
-is_blank (__global const uint *ink)
+is_blank (__global const uint *layer)
 {
-  uint8 both = load_uint8 (ink) | load_uint8 (ink + 8);
+  uint8 both = load_uint8 (layer) | load_uint8 (layer + 8);
   ulong2 folded = as_ulong2 (both.lo | both.hi);
 
   return (folded.x | folded.y) == 0;
@@ -221,8 +224,8 @@ is_blank (__global const uint *ink)
  * a time, where there is something to paint. */
 __kernel void
 compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
-    OUT_PLANE (dst1), OUT_PLANE (dst2), Layout layout, OUT_PLANE (ink),
-    int inked, IN_PLANE (flow), Field field, float opacity)
+    OUT_PLANE (dst1), OUT_PLANE (dst2), Layout layout, OUT_PLANE (layer),
+    int has_marks, IN_PLANE (flow), Field field, float opacity)
 {
   int top = 2 * get_global_id (1), width = layout.size.x;
   int rows = min (layout.size.y - top, 2);
@@ -237,12 +240,12 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
     COPY (2, chroma_top + j);
   }
 
-  for (int left = 0; rows > 0 && (colored || inked) && left < width;
+  for (int left = 0; rows > 0 && (colored || has_marks) && left < width;
        left += 16) {
     Paint paints[2][2];
 
-    if (!colored && is_blank (ROW (uint, ink, top) + left) &&
-        is_blank (ROW (uint, ink, top + 1) + left))
+    if (!colored && is_blank (ROW (uint, layer, top) + left) &&
+        is_blank (ROW (uint, layer, top + 1) + left))
       continue;
 
     for (int i = 0; i < 4; i++) {
@@ -254,9 +257,9 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
 
         paint = flow_paint (vectors.even, vectors.odd, field, opacity);
       }
-      if (inked) {
-        paint = ink_over (load_uint8 (ROW (uint, ink, y) + x), paint);
-        store_uint8 (ROW (uint, ink, y) + x, 0);
+      if (has_marks) {
+        paint = marks_over (load_uint8 (ROW (uint, layer, y) + x), paint);
+        store_uint8 (ROW (uint, layer, y) + x, 0);
       }
       paints[i / 2][i % 2] = paint;
       if (i / 2 < rows) {
@@ -291,8 +294,8 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
 /* A work-item has one chroma sample and the pixels that share it. */
 __kernel void
 compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
-    OUT_PLANE (dst1), OUT_PLANE (dst2), Layout layout, OUT_PLANE (ink),
-    int inked, IN_PLANE (flow), Field field, float opacity)
+    OUT_PLANE (dst1), OUT_PLANE (dst2), Layout layout, OUT_PLANE (layer),
+    int has_marks, IN_PLANE (flow), Field field, float opacity)
 {
   int2 block = (int2) (get_global_id (0), get_global_id (1));
   int2 corner = block << layout.shift;
@@ -313,10 +316,10 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
       paint = flow_paint (vector.x, vector.y, field, opacity);
     }
 
-    uint word = inked ? ROW (uint, ink, y)[x] : 0;
+    uint word = has_marks ? ROW (uint, layer, y)[x] : 0;
     if (word != 0) {
-      paint = ink_over (word, paint);
-      ROW (uint, ink, y)[x] = 0;
+      paint = marks_over (word, paint);
+      ROW (uint, layer, y)[x] = 0;
     }
 
     sum += (float4) (paint.red, paint.green, paint.blue, paint.alpha);
@@ -334,8 +337,8 @@ compose (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
     PAINT (1, block.x, block.y, paint);
     PAINT (2, block.x, block.y, paint);
   }
-  if (layout.spare >= 0) {
-    int at = 4 * block.x + layout.spare;
+  if (layout.alpha_offset >= 0) {
+    int at = 4 * block.x + layout.alpha_offset;
 
     ROW (uchar, dst0, block.y)[at] = ROW (const uchar, src0, block.y)[at];
   }

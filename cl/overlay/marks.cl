@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Draws marks into the ink, a stroke to each work-item. Sizes are in units,
+/* Draws marks into the layer, a stroke to each work-item. Sizes are in units,
  * which are about a pixel at 480p. */
 #include "cl/fast/keypoint.h"
 
@@ -61,10 +61,10 @@ square (float2 v)
   return v.x * v.x + v.y * v.y;
 }
 
-/* The ink at (@x, @y) from the stroke's start, or 0. @axis projects onto the
- * segment, and the halo fades by @halo_slope a pixel. */
+/* The layer's word at (@x, @y) from the stroke's start, or 0. @axis projects
+ * onto the segment, and the halo fades by @halo_slope a pixel. */
 INLINE Words
-stroke_ink (Stroke stroke, Run x, float y, float2 axis, float halo_slope)
+stroke_words (Stroke stroke, Run x, float y, float2 axis, float halo_slope)
 {
   float2 along = stroke.to - stroke.from;
   Run t = SATURATE (Run, x * axis.x + y * axis.y);
@@ -81,7 +81,7 @@ stroke_ink (Stroke stroke, Run x, float y, float2 axis, float halo_slope)
 }
 
 INLINE void
-draw (OUT_PLANE (ink), Canvas canvas, Stroke stroke)
+draw (OUT_PLANE (layer), Canvas canvas, Stroke stroke)
 {
   float2 from = stroke.from, along = stroke.to - from;
 
@@ -108,14 +108,14 @@ draw (OUT_PLANE (ink), Canvas canvas, Stroke stroke)
 
     right = MIN (right, canvas.size.x - 1);
     for (int x = MAX (left, 0); x <= right; x += RUN) {
-      Words words = stroke_ink (stroke, (float) x + RUN_OFFSETS - from.x,
+      Words words = stroke_words (stroke, (float) x + RUN_OFFSETS - from.x,
           y - from.y, axis, 1 / halo_width);
 
       for (int i = 0; i < RUN && x + i <= right; i++) {
         uint word = ((uint *) &words)[i];
 
         if (word != 0)
-          atomic_max (ROW (uint, ink, y) + x + i, word);
+          atomic_max (ROW (uint, layer, y) + x + i, word);
       }
     }
   }
@@ -129,11 +129,11 @@ bright_color (float turns)
   float3 color = (float3) (hue.red, hue.green, hue.blue);
   float white = 0.4f - 0.25f * hue.green - 0.12f * hue.red;
 
-  return ink_color (color + (1 - color) * white);
+  return pack_color (color + (1 - color) * white);
 }
 
 __kernel void
-draw_keypoints (OUT_PLANE (ink), Canvas canvas,
+draw_keypoints (OUT_PLANE (layer), Canvas canvas,
     __global const ClvListHeader *list, int room, float4 transform)
 {
   uint i = get_global_id (0);
@@ -144,17 +144,18 @@ draw_keypoints (OUT_PLANE (ink), Canvas canvas,
   float2 centre =
       scale_point (transform, RECORDS (const ClvKeypoint, list)[i].position);
 
-  draw (PLANE (ink), canvas,
+  draw (PLANE (layer), canvas,
       (Stroke){ centre, centre, (float2) (KEYPOINT_PEN * canvas.unit),
           (float2) KEYPOINT_OPACITY, KEYPOINT_RADIUS * canvas.unit,
-          ink_color (KEYPOINT_COLOR) });
+          pack_color (KEYPOINT_COLOR) });
 }
 
 /* Work-item (i, 0) draws the head of track i, and (i, k) the segment that ends
  * k frames back. A trail thins and fades towards its full @length. */
 __kernel void
-draw_tracks (OUT_PLANE (ink), Canvas canvas, __global const ClvListHeader *list,
-    int room, float4 transform, __global const float2 *records, int length)
+draw_tracks (OUT_PLANE (layer), Canvas canvas,
+    __global const ClvListHeader *list, int room, float4 transform,
+    __global const float2 *records, int length)
 {
   uint i = get_global_id (0);
   int k = get_global_id (1);
@@ -188,13 +189,13 @@ draw_tracks (OUT_PLANE (ink), Canvas canvas, __global const ClvListHeader *list,
       square (stroke.to - head) < hidden * hidden) {
     return;
   }
-  draw (PLANE (ink), canvas, stroke);
+  draw (PLANE (layer), canvas, stroke);
 }
 
 /* Work-item (3 i + part, j) draws the shaft or a barb of the arrow in cell
  * (i, j) of a grid. @grid takes a cell to its centre. */
 __kernel void
-draw_arrows (OUT_PLANE (ink), Canvas canvas, IN_PLANE (flow), Field field,
+draw_arrows (OUT_PLANE (layer), Canvas canvas, IN_PLANE (flow), Field field,
     int columns, float4 grid)
 {
   int2 cell = (int2) (get_global_id (0) / 3, get_global_id (1));
@@ -220,7 +221,7 @@ draw_arrows (OUT_PLANE (ink), Canvas canvas, IN_PLANE (flow), Field field,
       ? length * ahead
       : barb * (0.87f * ahead + (part == 1 ? 0.5f : -0.5f) * aside);
 
-  draw (PLANE (ink), canvas,
+  draw (PLANE (layer), canvas,
       (Stroke){ tip, tip - back, (float2) (ARROW_PEN * canvas.unit),
           (float2) opacity, 0, bright_color (direction (ahead.x, ahead.y)) });
 }

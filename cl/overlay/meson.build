@@ -1,2 +1,2 @@
 cl_sources += files('overlay.c', 'trails.c')
-cl_kernels += files('compose.cl', 'ink.cl', 'marks.cl', 'trails.cl')
+cl_kernels += files('compose.cl', 'marks.cl', 'paint.cl', 'trails.cl')

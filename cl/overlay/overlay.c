@@ -1,12 +1,24 @@
 /* SPDX-License-Identifier: MIT */
+/* Draws results over a frame. The flow gives each pixel a tint, and the marks
+ * a colour and an opacity, which are laid over the picture in that order by
+ * Porter and Duff's "over" ("Compositing digital images", 1984):
+ *
+ *   out = colour * opacity + under * (1 - opacity)
+ *
+ * The tint's hue is the flow's direction on the colour wheel of Baker and
+ * others ("A database and evaluation methodology for optical flow", 2011). A
+ * mark is a stroke with a pen of radius r, and covers a pixel at a distance d
+ * from its middle by clamp (r + 1/2 - d, 0, 1). Strokes are drawn into a layer
+ * (marks.cl), and one pass blends it all (compose.cl). A chroma sample that
+ * several pixels share is blended with the mean of their paint. */
 #include "overlay.h"
 
 #include "cl/frame/color.h"
 #include "trails.h"
 
 #include "compose.cl.h"
-#include "ink.cl.h"
 #include "marks.cl.h"
+#include "paint.cl.h"
 #include "trails.cl.h"
 
 #include <math.h>
@@ -29,11 +41,11 @@ struct _ClvOverlay
   ClvKernel *draw_keypoints, *draw_tracks, *draw_arrows;
   ClvKernel *compose;
   /* All zero between runs. */
-  ClvPlane ink;
+  ClvPlane layer;
   ClvTrails trails;
 };
 
-/* As in marks.cl, ink.cl and compose.cl. */
+/* As in marks.cl, paint.cl and compose.cl. */
 typedef struct
 {
   cl_int2 size;
@@ -52,7 +64,7 @@ typedef struct
   cl_float4 matrix[3];
   cl_int4 step, offset, row_size;
   cl_int2 size, shift;
-  cl_int components, spare;
+  cl_int components, alpha_offset;
 } Layout;
 
 ClvOverlay *
@@ -69,7 +81,7 @@ clv_overlay_free (ClvOverlay *overlay)
 {
   clv_program_free (overlay->marks_program);
   clv_program_free (overlay->compose_program);
-  clv_plane_clear (overlay->queue, &overlay->ink);
+  clv_plane_clear (overlay->queue, &overlay->layer);
   clv_trails_clear (&overlay->trails, overlay->queue);
   g_free (overlay);
 }
@@ -83,10 +95,10 @@ clv_overlay_reset (ClvOverlay *overlay)
 ClvFootprint
 clv_overlay_footprint (int width, int height)
 {
-  guint64 ink = clv_plane_size (
+  guint64 size = clv_plane_size (
       clv_round_up (width, 2), clv_round_up (height, 2), sizeof (cl_uint));
 
-  return (ClvFootprint){ ink, ink };
+  return (ClvFootprint){ size, size };
 }
 
 static void
@@ -94,7 +106,7 @@ build (ClvOverlay *overlay)
 {
   gboolean cpu = overlay->queue->variant == CLV_VARIANT_CPU;
   ClvProgram *marks = clv_program_new (
-      overlay->queue, CLV_SOURCES (ink_cl, trails_cl, marks_cl), "-DLANES=1");
+      overlay->queue, CLV_SOURCES (paint_cl, trails_cl, marks_cl), "-DLANES=1");
 
   overlay->marks_program = marks;
   overlay->clear = clv_program_kernel (marks, "clear_words", 256, 1);
@@ -104,7 +116,7 @@ build (ClvOverlay *overlay)
   overlay->draw_arrows = clv_program_kernel (marks, "draw_arrows", 32, 1);
 
   overlay->compose_program = clv_program_new (overlay->queue,
-      CLV_SOURCES (ink_cl, compose_cl), "-DLANES=%d", cpu ? 8 : 1);
+      CLV_SOURCES (paint_cl, compose_cl), "-DLANES=%d", cpu ? 8 : 1);
   overlay->compose = clv_program_kernel (
       overlay->compose_program, "compose", cpu ? 1 : 32, cpu ? 1 : 4);
 }
@@ -147,9 +159,9 @@ draw_arrows (ClvOverlay *overlay, Canvas canvas, const ClvFrame *frame,
     (frame->width - 1 - (columns - 1) * spacing) / 2,
     (frame->height - 1 - (rows - 1) * spacing) / 2 };
 
-  clv_launch (overlay->draw_arrows, 3 * columns, rows, CLV_OUT (&overlay->ink),
-      CLV_VALUE (canvas), CLV_IN (flow), CLV_VALUE (field), CLV_INT (columns),
-      CLV_VALUE (grid));
+  clv_launch (overlay->draw_arrows, 3 * columns, rows,
+      CLV_OUT (&overlay->layer), CLV_VALUE (canvas), CLV_IN (flow),
+      CLV_VALUE (field), CLV_INT (columns), CLV_VALUE (grid));
 }
 
 static void
@@ -157,7 +169,7 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
     const ClvOverlayInput *input, const ClvFrame *frame)
 {
   const ClvComponent *chroma = &frame->format->components[1];
-  ClvPlane *ink = &overlay->ink;
+  ClvPlane *layer = &overlay->layer;
   float unit = fmaxf (natural_unit (frame), MIN_UNIT) * params->mark_size;
   /* Exactly the pixels that compose reads and wipes. */
   Canvas canvas = {
@@ -166,9 +178,9 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
     CLAMP (unit, MIN_UNIT, MAX_UNIT),
   };
 
-  if (clv_plane_ensure (overlay->queue, ink, clv_round_up (frame->width, 2),
+  if (clv_plane_ensure (overlay->queue, layer, clv_round_up (frame->width, 2),
           clv_round_up (frame->height, 2), sizeof (cl_uint))) {
-    ClvArray whole = { ink->mem, (gsize) ink->stride * ink->height };
+    ClvArray whole = { layer->mem, (gsize) layer->stride * layer->height };
     int words = (int) (whole.size / sizeof (cl_uint));
 
     clv_launch (overlay->clear, words, 1, CLV_ARRAY (&whole), CLV_INT (words));
@@ -181,7 +193,7 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
   if (input->keypoints) {
     int room = clv_list_room (input->keypoints->size, sizeof (ClvKeypoint));
 
-    clv_launch (overlay->draw_keypoints, room, 1, CLV_OUT (ink),
+    clv_launch (overlay->draw_keypoints, room, 1, CLV_OUT (layer),
         CLV_VALUE (canvas), CLV_ARRAY (input->keypoints), CLV_INT (room),
         CLV_VALUE (input->keypoints_transform));
   }
@@ -192,7 +204,7 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
 
     clv_trails_extend (&overlay->trails, overlay->queue, overlay->clear,
         overlay->extend_trails, input->tracks, length);
-    clv_launch (overlay->draw_tracks, room, length, CLV_OUT (ink),
+    clv_launch (overlay->draw_tracks, room, length, CLV_OUT (layer),
         CLV_VALUE (canvas), CLV_ARRAY (input->tracks), CLV_INT (room),
         CLV_VALUE (input->tracks_transform),
         CLV_ARRAY (&overlay->trails.current.records), CLV_INT (length));
@@ -222,7 +234,7 @@ describe (const ClvOverlayParams *params, const ClvFrame *frame)
     .size = { { frame->width, frame->height } },
     .shift = { { components[1].shift_x, components[1].shift_y } },
     .components = MIN (format->n_components, 3),
-    .spare = format->n_components == 4 ? components[3].offset : -1,
+    .alpha_offset = format->n_components == 4 ? components[3].offset : -1,
   };
 
   fill_matrix (layout.matrix, params, format);
@@ -252,7 +264,7 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
   g_return_if_fail (in->format->common);
 
   gboolean colored = input->flow && params->flow == CLV_OVERLAY_FLOW_COLOR;
-  gboolean inked = input->keypoints || input->tracks ||
+  gboolean has_marks = input->keypoints || input->tracks ||
       (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS);
   Field field = colored ? place_field (params, input, in) : (Field){ 0 };
   Layout layout = describe (params, in);
@@ -265,12 +277,12 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
   }
   if (!overlay->marks_program)
     build (overlay);
-  if (inked)
+  if (has_marks)
     draw_marks (overlay, params, input, in);
   clv_launch (overlay->compose, columns, rows, CLV_IN (plane_of (in, 0)),
       CLV_IN (plane_of (in, 1)), CLV_IN (plane_of (in, 2)),
       CLV_OUT (plane_of (out, 0)), CLV_OUT (plane_of (out, 1)),
-      CLV_OUT (plane_of (out, 2)), CLV_VALUE (layout), CLV_IN (&overlay->ink),
-      CLV_INT (inked), CLV_IN (colored ? input->flow : &no_flow),
+      CLV_OUT (plane_of (out, 2)), CLV_VALUE (layout), CLV_IN (&overlay->layer),
+      CLV_INT (has_marks), CLV_IN (colored ? input->flow : &no_flow),
       CLV_VALUE (field), CLV_FLOAT (params->flow_opacity));
 }

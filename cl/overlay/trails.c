@@ -23,12 +23,12 @@ clv_trails_extend (ClvTrails *trails, ClvQueue *queue, ClvKernel *clear,
     ClvKernel *extend, const ClvArray *tracks, int length)
 {
   ClvTrailSet *current = &trails->current, *previous = &trails->previous;
-  ClvTrailSet spare = *previous;
+  ClvTrailSet oldest = *previous;
   int room = clv_list_room (tracks->size, sizeof (ClvTrack));
   gsize capacity = (gsize) 1 << g_bit_storage (room);
 
   *previous = *current;
-  *current = spare;
+  *current = oldest;
   current->length = length;
   reserve (queue, &current->records,
       capacity * (TRAIL_HEADER_SIZE + length * sizeof (cl_float2)));

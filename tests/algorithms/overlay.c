@@ -19,14 +19,14 @@ typedef struct
   ClvOverlayInput input;
   ClvArray keypoints, tracks, vectors;
   ClvPlane flow;
-} Desk;
+} Fixture;
 
-static Desk *
-desk_new (ClvQueue *queue)
+static Fixture *
+fixture_new (ClvQueue *queue)
 {
-  Desk *desk = g_new (Desk, 1);
+  Fixture *fixture = g_new (Fixture, 1);
 
-  *desk = (Desk){ queue, clv_overlay_new (queue),
+  *fixture = (Fixture){ queue, clv_overlay_new (queue),
     { .mark_size = 2,
         .trail_length = 4,
         .flow_range = 4,
@@ -35,96 +35,109 @@ desk_new (ClvQueue *queue)
     { .keypoints_transform = CLV_SCALING_IDENTITY,
         .tracks_transform = CLV_SCALING_IDENTITY,
         .flow_transform = CLV_SCALING_IDENTITY } };
-  return desk;
+  return fixture;
 }
 
 static void
-desk_free (Desk *desk)
+fixture_free (Fixture *fixture)
 {
-  clv_overlay_free (desk->overlay);
-  clv_array_clear (desk->queue, &desk->keypoints);
-  clv_array_clear (desk->queue, &desk->tracks);
-  clv_array_clear (desk->queue, &desk->vectors);
-  g_free (desk);
+  clv_overlay_free (fixture->overlay);
+  clv_array_clear (fixture->queue, &fixture->keypoints);
+  clv_array_clear (fixture->queue, &fixture->tracks);
+  clv_array_clear (fixture->queue, &fixture->vectors);
+  g_free (fixture);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Desk, desk_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Fixture, fixture_free)
 
 /* The list has room for more records, which would show at (0, 0) if drawn. */
 static const ClvArray *
-upload_list (
-    Desk *desk, ClvArray *array, gconstpointer records, int count, gsize size)
+upload_list (Fixture *fixture, ClvArray *array, gconstpointer records,
+    int count, gsize size)
 {
   gsize total = clv_list_size (count + test_random_int (0, 40), size);
   g_autofree ClvListHeader *list = g_malloc0 (total);
 
   list->count = count;
   memcpy (list + 1, records, count * size);
-  clv_array_upload (desk->queue, array, list, total);
+  clv_array_upload (fixture->queue, array, list, total);
   return array;
 }
 
 static void
-set_keypoints (Desk *desk, const ClvKeypoint *keypoints, int count)
+set_keypoints (Fixture *fixture, const ClvKeypoint *keypoints, int count)
 {
-  desk->input.keypoints =
-      upload_list (desk, &desk->keypoints, keypoints, count, sizeof *keypoints);
+  fixture->input.keypoints = upload_list (
+      fixture, &fixture->keypoints, keypoints, count, sizeof *keypoints);
 }
 
 static void
-set_tracks (Desk *desk, const ClvTrack *tracks, int count)
+set_tracks (Fixture *fixture, const ClvTrack *tracks, int count)
 {
-  desk->input.tracks =
-      upload_list (desk, &desk->tracks, tracks, count, sizeof *tracks);
+  fixture->input.tracks =
+      upload_list (fixture, &fixture->tracks, tracks, count, sizeof *tracks);
 }
 
-/* The vector at (x, y) of the grid is (@dx + @spread x, @dy + @spread y). */
+/* The vector at (x, y) of the grid is (@dx + @spread x, @dy + @spread y). The
+ * last ones repeat up to a multiple of @block. */
 static void
-set_flow (Desk *desk, int width, int height, float dx, float dy, float spread)
+set_padded_flow (Fixture *fixture, int columns, int rows, int block, float dx,
+    float dy, float spread)
 {
+  int width = clv_round_up (columns, block),
+      height = clv_round_up (rows, block);
   g_autofree float *vectors = g_new (float, 2 * width * height);
 
   for (int y = 0; y < height; y++) {
     for (int x = 0; x < width; x++) {
-      vectors[2 * (y * width + x)] = dx + spread * x;
-      vectors[2 * (y * width + x) + 1] = dy + spread * y;
+      vectors[2 * (y * width + x)] = dx + spread * MIN (x, columns - 1);
+      vectors[2 * (y * width + x) + 1] = dy + spread * MIN (y, rows - 1);
     }
   }
-  clv_array_upload (desk->queue, &desk->vectors, vectors,
+  clv_array_upload (fixture->queue, &fixture->vectors, vectors,
       (gsize) width * height * CLV_FLOW_PIXEL_SIZE);
-  desk->flow = (ClvPlane){ desk->vectors.mem, 0, width * CLV_FLOW_PIXEL_SIZE,
-    width, height, CLV_FLOW_PIXEL_SIZE };
-  desk->input.flow = &desk->flow;
-  desk->input.flow_frame_width = width;
-  desk->input.flow_frame_height = height;
+  fixture->flow = (ClvPlane){ fixture->vectors.mem, 0,
+    width * CLV_FLOW_PIXEL_SIZE, width, height, CLV_FLOW_PIXEL_SIZE };
+  fixture->input.flow = &fixture->flow;
+  fixture->input.flow_frame_width = width;
+  fixture->input.flow_frame_height = height;
+}
+
+static void
+set_flow (
+    Fixture *fixture, int width, int height, float dx, float dy, float spread)
+{
+  set_padded_flow (fixture, width, height, 1, dx, dy, spread);
 }
 
 static Picture *
-draw_on (Desk *desk, Picture *in)
+draw_on (Fixture *fixture, Picture *in)
 {
   Picture *out = picture_new_random (
       in->frame.format->name, in->frame.width, in->frame.height);
 
-  clv_overlay_run (desk->overlay, &desk->params, &desk->input,
-      picture_upload (in, desk->queue), picture_upload (out, desk->queue));
-  g_assert_no_error (desk->queue->error);
-  picture_download (out, desk->queue);
+  clv_overlay_run (fixture->overlay, &fixture->params, &fixture->input,
+      picture_upload (in, fixture->queue),
+      picture_upload (out, fixture->queue));
+  g_assert_no_error (fixture->queue->error);
+  picture_download (out, fixture->queue);
   return out;
 }
 
 static Picture *
-draw_flat (Desk *desk, const char *format, int width, int height, int level)
+draw_flat (
+    Fixture *fixture, const char *format, int width, int height, int level)
 {
   g_autoptr (Picture) in = picture_new (format, width, height);
 
   memset (in->data, level, in->size);
-  return draw_on (desk, in);
+  return draw_on (fixture, in);
 }
 
 static Picture *
-draw (Desk *desk)
+draw (Fixture *fixture)
 {
-  return draw_flat (desk, "GRAY8", WIDTH, HEIGHT, BACKGROUND);
+  return draw_flat (fixture, "GRAY8", WIDTH, HEIGHT, BACKGROUND);
 }
 
 static gboolean
@@ -174,7 +187,7 @@ moved (guint64 id, guint age, float x, float y, float dx, float dy)
 
 /* Marks that overlap each other and the edges, over flow in all directions. */
 static void
-set_crowd (Desk *desk, int width, int height, int count)
+set_crowd (Fixture *fixture, int width, int height, int count)
 {
   g_autofree ClvKeypoint *keypoints = g_new0 (ClvKeypoint, count);
   g_autofree ClvTrack *tracks = g_new (ClvTrack, count);
@@ -187,17 +200,19 @@ set_crowd (Desk *desk, int width, int height, int count)
     double dx = test_random_double (-9, 9), dy = test_random_double (-9, 9);
     tracks[i] = moved (i, 1, x, y, dx, dy);
   }
-  set_keypoints (desk, keypoints, count);
-  set_tracks (desk, tracks, count);
-  set_flow (desk, width, height, -0.1F * width, -0.1F * height, 0.2F);
+  set_keypoints (fixture, keypoints, count);
+  set_tracks (fixture, tracks, count);
+  set_padded_flow (
+      fixture, width, height, 2, -0.1F * width, -0.1F * height, 0.2F);
 }
 
 /* Component @c of an RGB colour from 0 to 1, as a level. */
 static double
-convert (const Desk *desk, ClvColorModel model, int c, const double rgb[3])
+convert (
+    const Fixture *fixture, ClvColorModel model, int c, const double rgb[3])
 {
-  gboolean full = desk->params.matrix.full_range;
-  double kr = desk->params.matrix.kr, kb = desk->params.matrix.kb;
+  gboolean full = fixture->params.matrix.full_range;
+  double kr = fixture->params.matrix.kr, kb = fixture->params.matrix.kb;
   double y = kr * rgb[0] + (1 - kr - kb) * rgb[1] + kb * rgb[2];
 
   if (model == CLV_MODEL_RGB)
@@ -212,8 +227,8 @@ convert (const Desk *desk, ClvColorModel model, int c, const double rgb[3])
 /* What a @sample becomes, given the same drawing in RGB on black and on white,
  * which between them tell its colour and its opacity. */
 static double
-expected_sample (const Desk *desk, const Picture *in, const Picture *black,
-    const Picture *white, int c, int x, int y)
+expected_sample (const Fixture *fixture, const Picture *in,
+    const Picture *black, const Picture *white, int c, int x, int y)
 {
   const ClvComponent *component = &in->frame.format->components[c];
   int count = 1 << (component->shift_x + component->shift_y);
@@ -223,11 +238,9 @@ expected_sample (const Desk *desk, const Picture *in, const Picture *black,
     int px = (x << component->shift_x) + i % 2;
     int py = (y << component->shift_y) + i / 2;
 
-    /* Beyond the edge, flow repeats. Marks go on, which RGB does not show. */
-    if (desk->input.tracks && (px >= in->frame.width || py >= in->frame.height))
-      return NAN;
-    px = MIN (px, in->frame.width - 1);
-    py = MIN (py, in->frame.height - 1);
+    /* Beyond the edge, flow repeats. */
+    px = MIN (px, black->frame.width - 1);
+    py = MIN (py, black->frame.height - 1);
     for (int k = 0; k < 3; k++) {
       rgb[k] += picture_get (black, k, px, py) / 255.0 / count;
       through +=
@@ -235,23 +248,30 @@ expected_sample (const Desk *desk, const Picture *in, const Picture *black,
           765.0 / count;
     }
   }
-  return convert (desk, in->frame.format->model, c, rgb) +
+  return convert (fixture, in->frame.format->model, c, rgb) +
       through *
       (picture_get (in, c, x, y) -
-          convert (desk, in->frame.format->model, c, none));
+          convert (fixture, in->frame.format->model, c, none));
 }
 
+/* A chroma sample at an odd edge also stands for pixels beyond the frame, where
+ * marks go on. So they are compared with a drawing on whole blocks. */
 static void
-check_format (Desk *desk, const ClvFormat *format, int width, int height)
+check_format (Fixture *fixture, const ClvFormat *format, int width, int height)
 {
+  int block = fixture->input.tracks ? 2 : 1;
+  int whole_width = clv_round_up (width, block);
+  int whole_height = clv_round_up (height, block);
   g_autoptr (Picture) in = picture_new_random (format->name, width, height);
 
-  desk->params.matrix.full_range = TRUE;
-  g_autoptr (Picture) black = draw_flat (desk, "RGB", width, height, 0);
-  g_autoptr (Picture) white = draw_flat (desk, "RGB", width, height, 255);
+  fixture->params.matrix.full_range = TRUE;
+  g_autoptr (Picture) black =
+      draw_flat (fixture, "RGB", whole_width, whole_height, 0);
+  g_autoptr (Picture) white =
+      draw_flat (fixture, "RGB", whole_width, whole_height, 255);
 
-  desk->params.matrix.full_range = test_random_int (0, 1);
-  g_autoptr (Picture) out = draw_on (desk, in);
+  fixture->params.matrix.full_range = test_random_int (0, 1);
+  g_autoptr (Picture) out = draw_on (fixture, in);
 
   g_test_message ("%s %dx%d", format->name, width, height);
   for (int c = 0; c < format->n_components; c++) {
@@ -259,12 +279,11 @@ check_format (Desk *desk, const ClvFormat *format, int width, int height)
       for (int x = 0; x < picture_columns (in, c); x++) {
         double expected = c == 3
             ? picture_get (in, c, x, y)
-            : expected_sample (desk, in, black, white, c, x, y);
+            : expected_sample (fixture, in, black, white, c, x, y);
 
         /* Three roundings. */
-        if (!isnan (expected))
-          g_assert_cmpfloat_with_epsilon (
-              picture_get (out, c, x, y), expected, c == 3 ? 0.1 : 1.6);
+        g_assert_cmpfloat_with_epsilon (
+            picture_get (out, c, x, y), expected, c == 3 ? 0.1 : 1.6);
       }
     }
   }
@@ -273,7 +292,7 @@ check_format (Desk *desk, const ClvFormat *format, int width, int height)
 static void
 test_formats (ClvQueue *queue)
 {
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
     for (int i = 0; i < (test_quick () ? 1 : 6) && format->common; i++) {
@@ -281,16 +300,26 @@ test_formats (ClvQueue *queue)
       int height = i == 5 ? 1 : test_random_int (1, test_quick () ? 3 : 40);
       gboolean hd = test_random_int (0, 1);
 
-      desk->params.flow = test_random_int (0, 1);
-      desk->params.flow_opacity = 0.7F;
-      desk->params.matrix.kr = hd ? 0.2126 : 0.299;
-      desk->params.matrix.kb = hd ? 0.0722 : 0.114;
-      set_crowd (desk, width, height, test_quick () ? 1 : 8);
-      check_format (desk, format, width, height);
+      fixture->params.flow =
+          i % 3 == 1 ? CLV_OVERLAY_FLOW_ARROWS : CLV_OVERLAY_FLOW_COLOR;
+      if (i % 3 == 1) {
+        /* The arrows' grid is centred, so it would move with whole blocks. */
+        width = clv_round_up (width, 2);
+        height = clv_round_up (height, 2);
+      } else if (i % 3 == 2) {
+        width |= 1;
+        height |= 1;
+      }
+      fixture->params.flow_opacity = 0.7F;
+      fixture->params.matrix.kr = hd ? 0.2126 : 0.299;
+      fixture->params.matrix.kb = hd ? 0.0722 : 0.114;
+      set_crowd (fixture, width, height, test_quick () ? 1 : 30);
+      check_format (fixture, format, width, height);
       if (!test_quick () && format->components[1].shift_x > 0) {
-        desk->params.flow = CLV_OVERLAY_FLOW_COLOR;
-        desk->input.keypoints = desk->input.tracks = NULL;
-        check_format (desk, format, width, height);
+        fixture->params.flow = CLV_OVERLAY_FLOW_COLOR;
+        fixture->input.keypoints = fixture->input.tracks = NULL;
+        set_flow (fixture, width, height, -0.1F * width, -0.1F * height, 0.2F);
+        check_format (fixture, format, width, height);
       }
     }
   }
@@ -301,7 +330,7 @@ test_formats (ClvQueue *queue)
 static void
 test_nothing_to_draw (ClvQueue *queue)
 {
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
     if (!format->common || (test_quick () && format->n_planes != 2))
@@ -309,17 +338,17 @@ test_nothing_to_draw (ClvQueue *queue)
 
     g_autoptr (Picture) in = picture_new_random (format->name, 36, 6);
 
-    set_crowd (desk, 35, 5, 4);
-    picture_free (draw_flat (desk, format->name, 35, 5, 0));
-    set_keypoints (desk, &(ClvKeypoint){ 0 }, 0);
-    set_tracks (desk, &(ClvTrack){ 0 }, 0);
-    set_flow (desk, 35, 5, 0, 0, 0);
+    set_crowd (fixture, 35, 5, 4);
+    picture_free (draw_flat (fixture, format->name, 35, 5, 0));
+    set_keypoints (fixture, &(ClvKeypoint){ 0 }, 0);
+    set_tracks (fixture, &(ClvTrack){ 0 }, 0);
+    set_flow (fixture, 35, 5, 0, 0, 0);
     for (int i = 0; i < 2; i++) {
-      g_autoptr (Picture) out = draw_on (desk, in);
+      g_autoptr (Picture) out = draw_on (fixture, in);
 
       g_assert_cmpint (picture_max_difference (in, out), ==, 0);
-      desk->input.keypoints = desk->input.tracks = NULL;
-      desk->input.flow = NULL;
+      fixture->input.keypoints = fixture->input.tracks = NULL;
+      fixture->input.flow = NULL;
     }
   }
 }
@@ -328,21 +357,22 @@ test_nothing_to_draw (ClvQueue *queue)
 static void
 test_positions (ClvQueue *queue)
 {
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
   ClvScaling transform = { 0.5F, -2, 10, 50 };
 
-  desk->input.keypoints_transform = desk->input.tracks_transform = transform;
+  fixture->input.keypoints_transform = fixture->input.tracks_transform =
+      transform;
   for (int i = 0; i < 20; i++) {
     float x = test_random_double (0, 80), y = test_random_double (6, 20);
     ClvTrack track = moved (i, 0, x, y, 0, 0);
 
-    desk->input.keypoints = desk->input.tracks = NULL;
+    fixture->input.keypoints = fixture->input.tracks = NULL;
     if (i % 2 == 0)
-      set_keypoints (desk, &(ClvKeypoint){ x, y }, 1);
+      set_keypoints (fixture, &(ClvKeypoint){ x, y }, 1);
     else
-      set_tracks (desk, &track, 1);
+      set_tracks (fixture, &track, 1);
 
-    g_autoptr (Picture) out = draw (desk);
+    g_autoptr (Picture) out = draw (fixture);
 
     assert_centroid (out, 0.5 * x + 10, -2 * y + 50);
     g_assert_cmpint (count_changed (out), <, 120);
@@ -352,12 +382,14 @@ test_positions (ClvQueue *queue)
 static void
 test_marks_scale (ClvQueue *queue)
 {
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
 
-  set_keypoints (desk, &(ClvKeypoint){ 100, 100 }, 1);
+  set_keypoints (fixture, &(ClvKeypoint){ 100, 100 }, 1);
 
-  g_autoptr (Picture) small = draw_flat (desk, "GRAY8", 854, 480, BACKGROUND);
-  g_autoptr (Picture) large = draw_flat (desk, "GRAY8", 1708, 960, BACKGROUND);
+  g_autoptr (Picture) small =
+      draw_flat (fixture, "GRAY8", 854, 480, BACKGROUND);
+  g_autoptr (Picture) large =
+      draw_flat (fixture, "GRAY8", 1708, 960, BACKGROUND);
 
   g_assert_cmpfloat_with_epsilon (
       count_changed (large) / (double) count_changed (small), 4, 0.7);
@@ -366,7 +398,7 @@ test_marks_scale (ClvQueue *queue)
 /* Frame @age of three tracks that move right along rows 8, 24 and 40, in a new
  * order each time, beside one that has ended. Two ids share their low half. */
 static Picture *
-draw_race (Desk *desk, int age)
+draw_race (Fixture *fixture, int age)
 {
   static const guint64 ids[] = { 7, G_GUINT64_CONSTANT (1) << 48 | 7, 8 };
   ClvTrack tracks[4];
@@ -375,15 +407,15 @@ draw_race (Desk *desk, int age)
     tracks[(i + age) % 4] = moved (ids[i], age, 4 + 8 * age, 8 + 16 * i, 8, 0);
   tracks[(3 + age) % 4] = moved (100 + age, 3, 32, 16, 8, 0);
   tracks[(3 + age) % 4].status = CLV_TRACK_MISMATCH;
-  set_tracks (desk, tracks, 4);
-  return draw (desk);
+  set_tracks (fixture, tracks, 4);
+  return draw (fixture);
 }
 
 /* The trails run from frame @first to frame @last, and nowhere else. */
 static void
-check_race (Desk *desk, int first, int last)
+check_race (Fixture *fixture, int first, int last)
 {
-  g_autoptr (Picture) out = draw_race (desk, last);
+  g_autoptr (Picture) out = draw_race (fixture, last);
 
   for (int x = 0; x < WIDTH; x++) {
     for (int y = 8; y < HEIGHT; y += 16) {
@@ -399,28 +431,28 @@ check_race (Desk *desk, int first, int last)
 static void
 test_trails (ClvQueue *queue)
 {
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
 
   for (int age = 0; age <= 5; age++)
-    check_race (desk, MAX (age - 4, 0), age);
+    check_race (fixture, MAX (age - 4, 0), age);
   /* A repeated frame adds nothing. */
-  check_race (desk, 1, 5);
+  check_race (fixture, 1, 5);
 
-  desk->params.trail_length = 2;
-  check_race (desk, 4, 6);
-  desk->params.trail_length = CLV_OVERLAY_MAX_TRAIL;
-  check_race (desk, 4, 7);
+  fixture->params.trail_length = 2;
+  check_race (fixture, 4, 6);
+  fixture->params.trail_length = CLV_OVERLAY_MAX_TRAIL;
+  check_race (fixture, 4, 7);
 
   /* Ids that start again are other tracks, and dropped frames are bridged. */
-  check_race (desk, 0, 1);
-  check_race (desk, 0, 4);
+  check_race (fixture, 0, 1);
+  check_race (fixture, 0, 4);
 
   /* A track still knows its last step. */
-  clv_overlay_reset (desk->overlay);
-  check_race (desk, 4, 5);
+  clv_overlay_reset (fixture->overlay);
+  check_race (fixture, 4, 5);
 
-  desk->params.trail_length = 0;
-  check_race (desk, 6, 6);
+  fixture->params.trail_length = 0;
+  check_race (fixture, 6, 6);
 }
 
 static void
@@ -431,7 +463,7 @@ test_order_does_not_matter (ClvQueue *queue)
   g_autoptr (Picture) first = NULL;
 
   for (int pass = 0; pass < 2; pass++) {
-    g_autoptr (Desk) desk = desk_new (queue);
+    g_autoptr (Fixture) fixture = fixture_new (queue);
 
     for (int age = 0; age < 4; age++) {
       for (int i = 0; i < count; i++) {
@@ -441,9 +473,9 @@ test_order_does_not_matter (ClvQueue *queue)
             i * 37 % 301 + age * (i % 7 - 3), i * 11 % 199 + 2 * age, i % 7 - 3,
             2);
       }
-      set_tracks (desk, tracks, count);
+      set_tracks (fixture, tracks, count);
 
-      g_autoptr (Picture) out = draw_flat (desk, "NV12",
+      g_autoptr (Picture) out = draw_flat (fixture, "NV12",
           test_quick () ? 40 : 300, test_quick () ? 20 : 200, BACKGROUND);
 
       if (age == 3 && pass == 0)
@@ -475,16 +507,16 @@ wheel (double dx, double dy, int channel)
 /* A field whose grid is @coarse times coarser than its frame, seen through
  * @transform. */
 static void
-check_colors (Desk *desk, int coarse, ClvScaling transform)
+check_colors (Fixture *fixture, int coarse, ClvScaling transform)
 {
   int columns = 40 / coarse, rows = 24 / coarse;
 
-  set_flow (desk, columns, rows, -5, -3, 0.25F * coarse);
-  desk->input.flow_frame_width = 40;
-  desk->input.flow_frame_height = 24;
-  desk->input.flow_transform = transform;
+  set_flow (fixture, columns, rows, -5, -3, 0.25F * coarse);
+  fixture->input.flow_frame_width = 40;
+  fixture->input.flow_frame_height = 24;
+  fixture->input.flow_transform = transform;
 
-  g_autoptr (Picture) out = draw_flat (desk, "RGB", 43, 26, 0);
+  g_autoptr (Picture) out = draw_flat (fixture, "RGB", 43, 26, 0);
 
   for (int i = 0; i < 43 * 26; i++) {
     int x = i % 43, y = i / 43;
@@ -494,7 +526,7 @@ check_colors (Desk *desk, int coarse, ClvScaling transform)
         transform.scale_x;
     double dy =
         (CLAMP (v - 0.5, 0, rows - 1) * 0.25 * coarse - 3) * transform.scale_y;
-    double speed = fmin (hypot (dx, dy) / desk->params.flow_range, 1);
+    double speed = fmin (hypot (dx, dy) / fixture->params.flow_range, 1);
 
     if (u < 0 || u > columns || v < 0 || v > rows)
       speed = 0;
@@ -508,12 +540,12 @@ check_colors (Desk *desk, int coarse, ClvScaling transform)
 static void
 test_flow_colors (ClvQueue *queue)
 {
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
 
-  check_colors (desk, 1, CLV_SCALING_IDENTITY);
-  check_colors (desk, 4, CLV_SCALING_IDENTITY);
-  check_colors (desk, 1, (ClvScaling){ 0.5F, 0.75F, 9.75F, 3.25F });
-  check_colors (desk, 2, (ClvScaling){ -2, 1, 60, 0 });
+  check_colors (fixture, 1, CLV_SCALING_IDENTITY);
+  check_colors (fixture, 4, CLV_SCALING_IDENTITY);
+  check_colors (fixture, 1, (ClvScaling){ 0.5F, 0.75F, 9.75F, 3.25F });
+  check_colors (fixture, 2, (ClvScaling){ -2, 1, 60, 0 });
 }
 
 /* A frame of one cell has one arrow through its middle, with barbs in front. */
@@ -521,15 +553,15 @@ static void
 test_arrows (ClvQueue *queue)
 {
   static const int ways[][2] = { { 1, 0 }, { 0, 1 }, { -1, 0 }, { 0, -1 } };
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
 
-  desk->params.flow = CLV_OVERLAY_FLOW_ARROWS;
+  fixture->params.flow = CLV_OVERLAY_FLOW_ARROWS;
   for (guint i = 0; i < G_N_ELEMENTS (ways); i++) {
     int dx = ways[i][0], dy = ways[i][1];
 
-    set_flow (desk, 32, 32, 9 * dx, 9 * dy, 0);
+    set_flow (fixture, 32, 32, 9 * dx, 9 * dy, 0);
 
-    g_autoptr (Picture) out = draw_flat (desk, "GRAY8", 32, 32, BACKGROUND);
+    g_autoptr (Picture) out = draw_flat (fixture, "GRAY8", 32, 32, BACKGROUND);
 
     for (int t = -10; t <= 10; t++)
       g_assert_true (is_lit (out, 16 + t * dx, 16 + t * dy));
@@ -544,17 +576,17 @@ static void
 test_wild_values (ClvQueue *queue)
 {
   static const float values[] = { NAN, INFINITY, -3e38F, 5e9F, -7e4F };
-  g_autoptr (Desk) desk = desk_new (queue);
+  g_autoptr (Fixture) fixture = fixture_new (queue);
 
   for (guint i = 0; i < G_N_ELEMENTS (values); i++) {
     ClvTrack track = moved (1, i + 1, values[i], 5, 1, 0);
 
-    set_keypoints (desk, &(ClvKeypoint){ 5, values[i] }, 1);
-    set_tracks (desk, &track, 1);
-    set_flow (desk, 16, 8, values[i % 3], 1, 0);
-    desk->params.flow = i / 3;
+    set_keypoints (fixture, &(ClvKeypoint){ 5, values[i] }, 1);
+    set_tracks (fixture, &track, 1);
+    set_flow (fixture, 16, 8, values[i % 3], 1, 0);
+    fixture->params.flow = i / 3;
 
-    g_autoptr (Picture) out = draw_flat (desk, "GRAY8", 16, 8, BACKGROUND);
+    g_autoptr (Picture) out = draw_flat (fixture, "GRAY8", 16, 8, BACKGROUND);
 
     g_assert_cmpint (count_changed (out), ==, 0);
   }

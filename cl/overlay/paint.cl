@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: MIT */
 /* What drawing the marks and composing the frame share, for LANES pixels.
  *
- * Marks are drawn into a plane of ink, a word for each pixel: from the top, 8
+ * Marks are drawn into a layer with a word for each pixel: from the top, 8
  * bits of opacity, 8 of the opacity of a black halo beneath, and the colour as
  * RGB 5-6-5. Overlapping marks keep the largest word, which is the same in any
  * order and leaves no seam where the segments of a line meet. */
 #include "cl/frame/scaling.h"
 
 #if LANES == 8
-typedef float8 Real;
-typedef uint8 Ink;
-#define to_real(ink) convert_float8 (as_int8 (ink))
+typedef float8 Floats;
+typedef uint8 Uints;
+#define to_floats(bits) convert_float8 (as_int8 (bits))
 #else
-typedef float Real;
-typedef uint Ink;
-#define to_real(ink) convert_float (ink)
+typedef float Floats;
+typedef uint Uints;
+#define to_floats(bits) convert_float (bits)
 #endif
 
 /* From 0 to 1, with the colours multiplied by @alpha. */
 typedef struct
 {
-  Real red, green, blue, alpha;
+  Floats red, green, blue, alpha;
 } Paint;
 
 /* Where a flow field lies in the frame. */
@@ -36,41 +36,43 @@ typedef struct
 
 #define SATURATE(type, x) CLAMP (x, (type) 0, (type) 1)
 
-INLINE Real
-saturate (Real x)
+INLINE Floats
+saturate (Floats x)
 {
-  return SATURATE (Real, x);
+  return SATURATE (Floats, x);
 }
 
 INLINE uint
-ink_color (float3 color)
+pack_color (float3 color)
 {
   return (uint) (color.x * 31 + 0.5f) << 11 |
       (uint) (color.y * 63 + 0.5f) << 5 | (uint) (color.z * 31 + 0.5f);
 }
 
 INLINE Paint
-ink_over (Ink ink, Paint under)
+marks_over (Uints word, Paint under)
 {
-  Real opacity = to_real (ink >> 24) * (1 / 255.0f);
-  Real through = (1 - opacity) * (1 - to_real (ink >> 16 & 255) * (1 / 255.0f));
+  Floats opacity = to_floats (word >> 24) * (1 / 255.0f);
+  Floats through =
+      (1 - opacity) * (1 - to_floats (word >> 16 & 255) * (1 / 255.0f));
 
   return (Paint){
-    under.red * through + to_real (ink >> 11 & 31) * (opacity * (1 / 31.0f)),
-    under.green * through + to_real (ink >> 5 & 63) * (opacity * (1 / 63.0f)),
-    under.blue * through + to_real (ink & 31) * (opacity * (1 / 31.0f)),
+    under.red * through + to_floats (word >> 11 & 31) * (opacity * (1 / 31.0f)),
+    under.green * through +
+        to_floats (word >> 5 & 63) * (opacity * (1 / 63.0f)),
+    under.blue * through + to_floats (word & 31) * (opacity * (1 / 31.0f)),
     1 - (1 - under.alpha) * through,
   };
 }
 
 /* The angle of a vector from the right towards the bottom, in turns from 0 to
  * 1, within a quarter of a degree. */
-INLINE Real
-direction (Real x, Real y)
+INLINE Floats
+direction (Floats x, Floats y)
 {
-  Real across = MAX (x, -x), down = MAX (y, -y);
-  Real slope = MIN (across, down) / (MAX (across, down) + 1e-20f);
-  Real turns = slope * (0.16845f - 0.04345f * slope);
+  Floats across = MAX (x, -x), down = MAX (y, -y);
+  Floats slope = MIN (across, down) / (MAX (across, down) + 1e-20f);
+  Floats turns = slope * (0.16845f - 0.04345f * slope);
 
   turns = down > across ? 0.25f - turns : turns;
   turns = x < 0 ? 0.5f - turns : turns;
@@ -80,12 +82,12 @@ direction (Real x, Real y)
 /* The Middlebury colour wheel, whose 55 steps reach yellow at 15, green at 21,
  * cyan at 25, blue at 36 and magenta at 49. */
 INLINE Paint
-wheel (Real turns, Real alpha)
+wheel (Floats turns, Floats alpha)
 {
-  Real at = turns * 55;
-  Real red = MAX ((21 - at) * (1 / 6.0f), (at - 36) * (1 / 13.0f));
-  Real green = MIN (at * (1 / 15.0f), (36 - at) * (1 / 11.0f));
-  Real blue = MIN ((at - 21) * (1 / 4.0f), (55 - at) * (1 / 6.0f));
+  Floats at = turns * 55;
+  Floats red = MAX ((21 - at) * (1 / 6.0f), (at - 36) * (1 / 13.0f));
+  Floats green = MIN (at * (1 / 15.0f), (36 - at) * (1 / 11.0f));
+  Floats blue = MIN ((at - 21) * (1 / 4.0f), (55 - at) * (1 / 6.0f));
 
   return (Paint){ saturate (red) * alpha, saturate (green) * alpha,
     saturate (blue) * alpha, alpha };
