@@ -1,8 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* The score of every pixel, and which of them survive suppression.
+/* FAST corners, after Rosten and Drummond, "Machine learning for high-speed
+ * corner detection" (ECCV 2006), with the score of OpenCV's implementation.
  *
- * The score map has a byte per pixel, 0 for no corner, in rows padded to whole
- * words: a word is 32 pixels, which are one uint of a bitmap. */
+ * Around a pixel of value c lies a ring of 16 pixels r[k], of radius 3. An arc
+ * is 9 contiguous ones. The pixel's contrast is that of its best arc, which is
+ * either brighter or darker than the centre:
+ *
+ *   contrast = max over arcs of  max (min (r[k] - c), min (c - r[k]))
+ *
+ * It is a corner if contrast > threshold, and its score is then contrast - 1,
+ * the largest threshold that it passes. Suppression keeps a corner only if it
+ * scores higher than its 8 neighbours.
+ *
+ * This file makes the score map: a byte for each pixel, 0 for no corner, in
+ * rows padded to whole words. A word is 32 pixels, or one uint of a bitmap. */
 
 #define RADIUS 3
 #define WORD_BITS 32
@@ -16,8 +27,8 @@ typedef struct
 __constant int ring_x[16] = { 0, 1, 2, 3, 3, 3, 2, 1, 0, -1, -2, -3, -3, -3, -2,
   -1 };
 
-/* Point @k of the ring around byte @at, clockwise from the top. Indices take
- * half the registers that pointers do. */
+/* Point @k of the ring around byte @at, clockwise from the top. It is an index,
+ * since a GPU would need twice the registers for a pointer. */
 INLINE int
 ring_point (int at, int stride, int k)
 {
@@ -82,7 +93,7 @@ excess (Pixels a, Pixels b)
 #if LANES == 1
   return a - b;
 #elif defined(__SPIR__)
-  /* Oclgrind lacks the instruction that its compiler makes of the form below */
+  /* Oclgrind cannot run the instruction that the form below compiles to. */
   return sub_sat (a, b);
 #else
   return higher (a, b) - b;
@@ -125,9 +136,12 @@ brightest_arc (const Pixels *ring)
   return best;
 }
 
-/* Overwrites @ring. A dark arc has a point in every pair of opposites, and a
- * bright one has both of some pair. That tells which of the two to look for,
- * and a dark arc is a bright one of the negative. */
+/* The score, or 0 for no corner. It overwrites @ring.
+ *
+ * Only one kind of arc needs to be looked for. A dark arc has a point in every
+ * pair of opposite points, whereas a bright arc has both points of some pair.
+ * If every pair has a dark point, all values are negated, which turns a dark
+ * arc into a bright one. */
 INLINE Pixels
 corner_score (Pixels centre, Pixels *ring, Pixels threshold)
 {
@@ -163,21 +177,21 @@ score_at (__global const uchar *p, int at, int stride, Pixels threshold)
 INLINE Pixels
 prominence (__global const uchar *p, int stride)
 {
-  Pixels rival = higher (load_pixels (p - 1), load_pixels (p + 1));
+  Pixels neighbour = higher (load_pixels (p - 1), load_pixels (p + 1));
 
 #pragma unroll
   for (int dx = -1; dx <= 1; dx++) {
-    rival = higher (rival, load_pixels (p - stride + dx));
-    rival = higher (rival, load_pixels (p + stride + dx));
+    neighbour = higher (neighbour, load_pixels (p - stride + dx));
+    neighbour = higher (neighbour, load_pixels (p + stride + dx));
   }
-  return excess (load_pixels (p), rival);
+  return excess (load_pixels (p), neighbour);
 }
 
 #ifdef VARIANT_CPU
 
-/* Scores @row from @begin to before @end, which is at most 32 vectors on, and
- * shifts the last of them back to fit. Screening all of them first spares a
- * branch on each that cannot be predicted. */
+/* Scores the pixels of @row in [@begin, @end), which are at most 32 vectors.
+ * The last vector is moved back to end at @end. All are screened before any is
+ * scored, since a branch after each screening could not be predicted. */
 INLINE void
 score_span (__global const uchar *row, int stride, __global uchar *out,
     int begin, int end, Pixels threshold)
@@ -214,7 +228,7 @@ score_one (__global const uchar *p, int stride, Pixels threshold)
   return corner_score ((Pixels) *p, ring, threshold).s0;
 }
 
-/* A row a work-item. */
+/* Each work-item takes a row. */
 __kernel void
 fast_score (
     IN_PLANE (src), __global uchar *scores, Layout layout, int threshold)
@@ -283,32 +297,57 @@ screen_four (__global const uchar *p, int stride, bool aligned, int threshold)
       (screen (c.w, n.w, e.w, s.w, w.w, threshold) > 0) << 3;
 }
 
-/* Four pixels a work-item. Few pass the screening, so the group pools those
- * and shares them out again, which keeps all lanes of a warp busy. */
+/* Clears the scores of the four pixels from (@x, @y), and returns a bit for
+ * each of them that may be a corner. */
+INLINE uint
+clear_and_screen (IN_PLANE (src), __global uchar *scores, Layout layout, int x,
+    int y, int threshold)
+{
+  int stride = layout.row_words * WORD_BITS, end = layout.width - RADIUS;
+
+  if (x < stride && y < layout.height)
+    *(__global uint *) (scores + y * stride + x) = 0;
+  if (x >= end || y < RADIUS || y >= layout.height - RADIUS)
+    return 0;
+
+  __global const uchar *p = ROW (const uchar, src, y) + x;
+  uint possible = (src_offset | src_stride) % 4 == 0
+      ? screen_four (p, src_stride, true, threshold)
+      : screen_four (p, src_stride, false, threshold);
+
+  return possible & (x == 0 ? 1 << RADIUS : 15) & ((1 << min (end - x, 4)) - 1);
+}
+
+INLINE void
+score_pixel (IN_PLANE (src), __global uchar *scores, Layout layout, int x,
+    int y, int threshold)
+{
+  scores[y * layout.row_words * WORD_BITS + x] =
+      score_at (src, src_offset + y * src_stride + x, src_stride, threshold);
+}
+
+/* Each work-item screens four pixels, of which few pass. With fast local memory
+ * the group pools those and shares them out again, which keeps all lanes of a
+ * warp busy. On a Mali each work-item scores its own. */
 __kernel void
 fast_score (
     IN_PLANE (src), __global uchar *scores, Layout layout, int threshold)
 {
-  __local uint pool[4 * MAX_GROUP], pooled;
   int x = 4 * get_global_id (0), y = get_global_id (1);
+  uint possible =
+      clear_and_screen (PLANE (src), scores, layout, x, y, threshold);
+
+#ifdef VARIANT_MALI
+  for (; possible; possible &= possible - 1)
+    score_pixel (
+        PLANE (src), scores, layout, x + lowest_bit (possible), y, threshold);
+#else
+  __local uint pool[4 * MAX_GROUP], pooled;
   int item = get_local_id (1) * get_local_size (0) + get_local_id (0);
   int n_items = get_local_size (0) * get_local_size (1);
-  int stride = layout.row_words * WORD_BITS, end = layout.width - RADIUS;
-  uint possible = 0;
 
   if (item == 0)
     pooled = 0;
-  if (x < stride && y < layout.height)
-    *(__global uint *) (scores + y * stride + x) = 0;
-  if (x < end && y >= RADIUS && y < layout.height - RADIUS) {
-    __global const uchar *p = ROW (const uchar, src, y) + x;
-
-    if ((src_offset | src_stride) % 4 == 0)
-      possible = screen_four (p, src_stride, true, threshold);
-    else
-      possible = screen_four (p, src_stride, false, threshold);
-    possible &= (x == 0 ? 1 << RADIUS : 15) & ((1 << min (end - x, 4)) - 1);
-  }
   barrier (CLK_LOCAL_MEM_FENCE);
 
   if (possible) {
@@ -319,12 +358,10 @@ fast_score (
   }
   barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  for (uint i = item; i < pooled; i += n_items) {
-    int column = pool[i] & 0xffff, row = pool[i] >> 16;
-    int at = src_offset + row * src_stride + column;
-
-    scores[row * stride + column] = score_at (src, at, src_stride, threshold);
-  }
+  for (uint i = item; i < pooled; i += n_items)
+    score_pixel (PLANE (src), scores, layout, pool[i] & 0xffff, pool[i] >> 16,
+        threshold);
+#endif
 }
 
 /* The bits of the corners in the word of the score map at @p. */

@@ -1,2 +1,2 @@
 cl_sources += files('fast.c', 'region.c')
-cl_kernels += files('fast-score.cl', 'fast-select.cl')
+cl_kernels += files('fast-place.cl', 'fast-place-gpu.cl', 'fast-score.cl', 'fast-select.cl')
