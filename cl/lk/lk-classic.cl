@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Plain pyramidal Lucas-Kanade: a search forward on each level, and back. */
 
-/* Those of measure_steps() or else the error, and then three from prepare().
- * With the largest window, a GPU's local memory has room for no more. */
+/* A round's sums are those of measure_steps(), or the error, and from
+ * PATCH_SUMS on the three of prepare(). With the largest window, a GPU's local
+ * memory has room for no more than 21. */
 #ifdef VARIANT_GPU
 #define PATCH_SUMS 18
 #define N_SUMS 21
@@ -13,15 +14,27 @@
 
 enum
 {
-  LEG_FORWARD,
-  LEG_BACK,
+  STAGE_FORWARD,
+  STAGE_BACK,
+};
+
+/* The places of the sums. D is the difference between the windows. */
+enum
+{
+  SUM_D_GX,
+  SUM_D_GY,
+  SUM_ERROR = SUM_D_GX,
+  SUM_GX_GX = PATCH_SUMS,
+  SUM_GX_GY,
+  SUM_GY_GY,
 };
 
 typedef struct
 {
   /* The patch's sums of gx gx, gx gy and gy gy. */
   float3 g;
-  /* The first estimate's. The search back starts with its opposite. */
+  /* The motion of the first estimate. The search back starts with its opposite.
+   */
   float2 motion;
 } State;
 
@@ -39,9 +52,9 @@ prepare (Scratch scratch, Share share, Level level, Window window, bool within,
 
       if (y >= share.top) {
         store_cell (scratch, window.size, strip, y, cell);
-        sums[0] += cell.gx * cell.gx;
-        sums[1] += cell.gx * cell.gy;
-        sums[2] += cell.gy * cell.gy;
+        sums[SUM_GX_GX] += cell.gx * cell.gx;
+        sums[SUM_GX_GY] += cell.gx * cell.gy;
+        sums[SUM_GY_GY] += cell.gy * cell.gy;
       }
     }
   }
@@ -64,10 +77,10 @@ compare (Scratch scratch, Share share, Level level, Window window, bool within,
       Run d = lerp (above, below, window.fraction.y) - cell.value;
 
       if (error) {
-        sums[0] += MAX (d, -d) * used;
+        sums[SUM_ERROR] += MAX (d, -d) * used;
       } else {
-        sums[0] += d * cell.gx;
-        sums[1] += d * cell.gy;
+        sums[SUM_D_GX] += d * cell.gx;
+        sums[SUM_D_GY] += d * cell.gy;
       }
       above = below;
     }
@@ -128,8 +141,8 @@ survey (Scratch scratch, Share share, Level level, Window window, bool within,
       float3 row = rows[i / 3];
       float d = (i % 3 == 0 ? row.x : i % 3 == 1 ? row.y : row.z) - cell.value;
 
-      sums[2 * i] += d * cell.gx;
-      sums[2 * i + 1] += d * cell.gy;
+      sums[2 * i + SUM_D_GX] += d * cell.gx;
+      sums[2 * i + SUM_D_GY] += d * cell.gy;
     }
   }
 }
@@ -173,7 +186,7 @@ measure_steps (Scratch scratch, Share share, SHARED const Search *s,
 INLINE void
 take_steps (SHARED Search *s, float3 g, SHARED const float4 *totals)
 {
-  take_step (s, newton_step (g, totals[0].xy));
+  take_step (s, newton_step (g, total_pair (totals, SUM_D_GX)));
 }
 
 #endif
@@ -186,9 +199,9 @@ measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
 
   clear_sums (sums, N_SUMS);
   if (s->fresh && rows_within (s->from, s->patch))
-    prepare (scratch, share, s->from, s->patch, true, sums + PATCH_SUMS);
+    prepare (scratch, share, s->from, s->patch, true, sums);
   else if (s->fresh)
-    prepare (scratch, share, s->from, s->patch, false, sums + PATCH_SUMS);
+    prepare (scratch, share, s->from, s->patch, false, sums);
 
   if (s->steps_left == 0)
     compare (scratch, share, s->to, s->window, false, true, sums);
@@ -201,7 +214,7 @@ measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
 INLINE void
 start (const Settings *settings, SHARED Job *job, SHARED State *state)
 {
-  job->leg = LEG_FORWARD;
+  job->stage = STAGE_FORWARD;
   job->level = settings->levels - 1;
   state->motion = job->estimate - job->start;
   begin_search (settings, job, false, settings->window);
@@ -216,21 +229,21 @@ advance (const Settings *settings, SHARED Job *job, SHARED State *state)
   job->estimate = found.position * (1 << job->level);
   if (job->level > 0) {
     job->level--;
-  } else if (job->leg == LEG_BACK) {
+  } else if (job->stage == STAGE_BACK) {
     job->match.status = backward_status (settings, job->start, found);
-    job->leg = LEG_DONE;
+    job->stage = STAGE_DONE;
   } else {
     job->match = found;
     job->match.status = forward_status (settings, found);
     job->estimate -= state->motion;
-    job->leg =
+    job->stage =
         settings->fb_threshold > 0 && job->match.status == CLV_TRACK_TRACKED
-        ? LEG_BACK
-        : LEG_DONE;
+        ? STAGE_BACK
+        : STAGE_DONE;
     job->level = settings->levels - 1;
   }
-  if (job->leg != LEG_DONE)
-    begin_search (settings, job, job->leg == LEG_BACK, settings->window);
+  if (job->stage != STAGE_DONE)
+    begin_search (settings, job, job->stage == STAGE_BACK, settings->window);
 }
 
 INLINE void
@@ -243,19 +256,19 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
 
   if (s->fresh) {
     s->fresh = false;
-    state->g =
-        (float3) (totals[PATCH_SUMS / 4].zw, totals[PATCH_SUMS / 4 + 1].x);
+    state->g = (float3) (total (totals, SUM_GX_GX), total (totals, SUM_GX_GY),
+        total (totals, SUM_GY_GY));
     if (s->match.status == CLV_TRACK_TRACKED &&
         !has_texture (state->g, area, settings->min_eigenvalue))
       s->match.status = CLV_TRACK_LOW_TEXTURE;
   }
 
   if (over) {
-    s->match.error = totals[0].x / area;
+    s->match.error = total (totals, SUM_ERROR) / area;
   } else if (s->match.status == CLV_TRACK_TRACKED) {
     take_steps (s, state->g, totals);
     /* The error takes one more round, and only one search needs it. */
-    over = s->steps_left == 0 && (job->leg == LEG_BACK || job->level > 0);
+    over = s->steps_left == 0 && (job->stage == STAGE_BACK || job->level > 0);
   }
   if (over || s->match.status != CLV_TRACK_TRACKED)
     advance (settings, job, state);

@@ -80,15 +80,15 @@ store_anchor (
 /* The searches, in order. */
 enum
 {
-  LEG_FORWARD,
-  LEG_RETRY,
-  LEG_BACK,
-  LEG_FIRST_ANCHOR,
-  LEG_SECOND_ANCHOR,
+  STAGE_FORWARD,
+  STAGE_RETRY,
+  STAGE_BACK,
+  STAGE_FIRST_ANCHOR,
+  STAGE_SECOND_ANCHOR,
 };
 
-/* A pass is the level to search, but a lone level has two: 1 is its wide one.
- */
+/* Passes count down to 0, and each searches the level of its number. A pyramid
+ * of one level is searched twice: widely in pass 1, and finely in pass 0. */
 INLINE int
 first_pass (const Settings *settings)
 {
@@ -102,25 +102,26 @@ first_pass_back (const Settings *settings)
 }
 
 INLINE void
-begin_leg (const Settings *settings, SHARED Job *job, SHARED State *state)
+begin_stage (const Settings *settings, SHARED Job *job, SHARED State *state)
 {
   SHARED Search *s = &job->search;
-  bool back = job->leg == LEG_BACK;
+  bool back = job->stage == STAGE_BACK;
   bool fine = state->pass <= 1 && state->pass < first_pass (settings);
   int size = fine ? settings->fine_window : settings->window;
 
   job->level = MIN (state->pass, settings->levels - 1);
   begin_search (settings, job, back, size);
   begin_weights (state,
-      job->leg == LEG_RETRY ? SEARCH_PLAIN
-          : fine            ? SEARCH_FINE
-                            : SEARCH_WIDE);
+      job->stage == STAGE_RETRY ? SEARCH_PLAIN
+          : fine                ? SEARCH_FINE
+                                : SEARCH_WIDE);
 
   /* Only the searches that give the position need to be exact. */
   if (state->pass > 0 || back)
     s->epsilon *= 10;
-  if (job->leg >= LEG_FIRST_ANCHOR) {
-    Anchor anchor = load_anchor (settings, job, job->leg - LEG_FIRST_ANCHOR);
+  if (job->stage >= STAGE_FIRST_ANCHOR) {
+    Anchor anchor =
+        load_anchor (settings, job, job->stage - STAGE_FIRST_ANCHOR);
 
     s->from = anchor.level;
     s->patch = window_at (anchor.position, size);
@@ -138,13 +139,14 @@ pull_to_anchor (
 
   if (found.status != CLV_TRACK_TRACKED || distance > ANCHOR_REACH ||
       state->misfit > 2 * state->match_misfit + ANCHOR_MISFIT) {
-    job->leg = job->leg == LEG_FIRST_ANCHOR ? LEG_SECOND_ANCHOR : LEG_DONE;
+    job->stage =
+        job->stage == STAGE_FIRST_ANCHOR ? STAGE_SECOND_ANCHOR : STAGE_DONE;
     return;
   }
   job->match.position += shift * (ANCHOR_PULL / MAX (distance, ANCHOR_PULL));
   job->match.status = forward_status (settings, job->match);
-  state->second_holds = job->leg == LEG_SECOND_ANCHOR;
-  job->leg = LEG_DONE;
+  state->second_holds = job->stage == STAGE_SECOND_ANCHOR;
+  job->stage = STAGE_DONE;
 }
 
 /* Takes in what a search on a coarse pass @found. */
@@ -152,30 +154,31 @@ INLINE void
 descend (
     const Settings *settings, SHARED Job *job, SHARED State *state, Match found)
 {
-  if (job->leg == LEG_FORWARD && state->pass == first_pass (settings) &&
+  if (job->stage == STAGE_FORWARD && state->pass == first_pass (settings) &&
       state->misfit > RETRY_MISFIT) {
     job->match.position = found.position;
     state->match_misfit = state->misfit;
-    job->leg = LEG_RETRY;
+    job->stage = STAGE_RETRY;
     return;
   }
-  if (job->leg == LEG_BACK && state->pass == first_pass_back (settings) &&
+  if (job->stage == STAGE_BACK && state->pass == first_pass_back (settings) &&
       state->misfit > CONTEXT_MISFIT && state->match_misfit > SURE_MISFIT)
     job->match.status = CLV_TRACK_MISMATCH;
 
-  bool worse = job->leg == LEG_RETRY && state->misfit >= state->match_misfit;
+  bool worse =
+      job->stage == STAGE_RETRY && state->misfit >= state->match_misfit;
 
   job->estimate = worse ? job->match.position : found.position;
-  job->leg = job->leg == LEG_BACK ? LEG_BACK : LEG_FORWARD;
+  job->stage = job->stage == STAGE_BACK ? STAGE_BACK : STAGE_FORWARD;
   state->pass--;
 }
 
-/* Takes in what the last search of a leg between the frames @found. */
+/* Takes in what the last search of a stage between the frames @found. */
 INLINE void
-end_leg (
+end_stage (
     const Settings *settings, SHARED Job *job, SHARED State *state, Match found)
 {
-  bool forward = job->leg == LEG_FORWARD;
+  bool forward = job->stage == STAGE_FORWARD;
 
   if (found.status == CLV_TRACK_TRACKED && state->misfit > MAX_MISFIT)
     found.status = CLV_TRACK_MISMATCH;
@@ -189,11 +192,11 @@ end_leg (
   if (forward && settings->fb_threshold > 0) {
     /* The coarse levels lead away from a false start, and a true one need not
      * be found a second time. */
-    job->leg = LEG_BACK;
+    job->stage = STAGE_BACK;
     job->estimate = job->start;
     state->pass = first_pass_back (settings);
   } else {
-    job->leg = job->old_anchors ? LEG_FIRST_ANCHOR : LEG_DONE;
+    job->stage = job->old_anchors ? STAGE_FIRST_ANCHOR : STAGE_DONE;
     job->estimate = job->match.position;
   }
 }
@@ -201,10 +204,10 @@ end_leg (
 INLINE void
 start (const Settings *settings, SHARED Job *job, SHARED State *state)
 {
-  job->leg = LEG_FORWARD;
+  job->stage = STAGE_FORWARD;
   state->pass = first_pass (settings);
   state->second_holds = false;
-  begin_leg (settings, job, state);
+  begin_stage (settings, job, state);
 }
 
 INLINE void
@@ -222,17 +225,17 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
   Match found = s->match;
 
   found.position *= 1 << job->level;
-  if (job->leg >= LEG_FIRST_ANCHOR)
+  if (job->stage >= STAGE_FIRST_ANCHOR)
     pull_to_anchor (settings, job, state, found);
   else if (state->pass > 0)
     descend (settings, job, state, found);
   else
-    end_leg (settings, job, state, found);
+    end_stage (settings, job, state, found);
 
   if (job->match.status != CLV_TRACK_TRACKED)
-    job->leg = LEG_DONE;
-  if (job->leg != LEG_DONE)
-    begin_leg (settings, job, state);
+    job->stage = STAGE_DONE;
+  if (job->stage != STAGE_DONE)
+    begin_stage (settings, job, state);
 }
 
 INLINE void

@@ -2,10 +2,11 @@
 /* What following tracks and selecting them have in common. */
 #include "cl/lk/track.h"
 
-/* A ClvLkPoint. */
+/* A ClvLkPoint. Kernels hold an id as its low and its high word, since some
+ * GPUs have no 64-bit integers. */
 typedef struct
 {
-  ulong id;
+  uint2 id;
   float2 position;
   uint drop;
   uint reserved;

@@ -2,6 +2,26 @@
 /* Lucas-Kanade on one level, with a gain and an offset between the windows,
  * and with weights that discount the pixels of another surface. */
 
+/* The places of the Moments among a round's sums. */
+enum
+{
+  SUM_J,
+  SUM_JJ,
+  SUM_J_GX,
+  SUM_J_GY,
+  SUM_TJ,
+  SUM_WEIGHT,
+  SUM_T,
+  SUM_TT,
+  SUM_GX,
+  SUM_GY,
+  SUM_T_GX,
+  SUM_T_GY,
+  SUM_GX_GX,
+  SUM_GX_GY,
+  SUM_GY_GY,
+};
+
 #define N_SUMS 16
 
 /* A fine window's weight falls to zero this many pixels beyond its rim. */
@@ -112,17 +132,16 @@ prepare (Scratch scratch, Share share, Level level, Window window, float centre,
   }
 }
 
-/* The order of the sums is that of take_totals(). */
 INLINE void
 add_current (Run *sums, Cell cell, Run j)
 {
   Run wj = cell.weight * j;
 
-  sums[0] += cell.weight * j;
-  sums[1] += wj * j;
-  sums[2] += wj * cell.gx;
-  sums[3] += wj * cell.gy;
-  sums[4] += wj * cell.value;
+  sums[SUM_J] += cell.weight * j;
+  sums[SUM_JJ] += wj * j;
+  sums[SUM_J_GX] += wj * cell.gx;
+  sums[SUM_J_GY] += wj * cell.gy;
+  sums[SUM_TJ] += wj * cell.value;
 }
 
 INLINE void
@@ -131,16 +150,16 @@ add_template (Run *sums, Cell cell)
   Run wt = cell.weight * cell.value;
   Run wx = cell.weight * cell.gx, wy = cell.weight * cell.gy;
 
-  sums[5] += cell.weight;
-  sums[6] += wt;
-  sums[7] += wt * cell.value;
-  sums[8] += wx;
-  sums[9] += wy;
-  sums[10] += wt * cell.gx;
-  sums[11] += wt * cell.gy;
-  sums[12] += wx * cell.gx;
-  sums[13] += wx * cell.gy;
-  sums[14] += wy * cell.gy;
+  sums[SUM_WEIGHT] += cell.weight;
+  sums[SUM_T] += wt;
+  sums[SUM_TT] += wt * cell.value;
+  sums[SUM_GX] += wx;
+  sums[SUM_GY] += wy;
+  sums[SUM_T_GX] += wt * cell.gx;
+  sums[SUM_T_GY] += wt * cell.gy;
+  sums[SUM_GX_GX] += wx * cell.gx;
+  sums[SUM_GX_GY] += wx * cell.gy;
+  sums[SUM_GY_GY] += wy * cell.gy;
 }
 
 /* A CPU has too few registers for all the sums, and makes those of the template
@@ -237,17 +256,18 @@ measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
 INLINE void
 take_totals (SHARED Moments *m, SHARED const float4 *totals, bool reweighed)
 {
-  m->j = totals[0].x;
-  m->jj = totals[0].y;
-  m->jg = totals[0].zw;
-  m->tj = totals[1].x;
+  m->j = total (totals, SUM_J);
+  m->jj = total (totals, SUM_JJ);
+  m->jg = total_pair (totals, SUM_J_GX);
+  m->tj = total (totals, SUM_TJ);
   if (reweighed) {
-    m->weight = totals[1].y;
-    m->t = totals[1].z;
-    m->tt = totals[1].w;
-    m->g = totals[2].xy;
-    m->tg = totals[2].zw;
-    m->gg = totals[3].xyz;
+    m->weight = total (totals, SUM_WEIGHT);
+    m->t = total (totals, SUM_T);
+    m->tt = total (totals, SUM_TT);
+    m->g = total_pair (totals, SUM_GX);
+    m->tg = total_pair (totals, SUM_T_GX);
+    m->gg =
+        (float3) (total_pair (totals, SUM_GX_GX), total (totals, SUM_GY_GY));
   }
 }
 

@@ -9,7 +9,7 @@
 #define SHARED __private
 #define IS_LEADER true
 #else
-#define SHARED __local
+#define SHARED GROUP_MEMORY
 #define IS_LEADER (get_local_id (0) == 0)
 #endif
 
@@ -20,7 +20,7 @@ typedef struct
   int window, fine_window, iterations;
   float epsilon, min_eigenvalue, fb_threshold;
   int predict_velocity;
-  int anchor_stride, anchor_size; /* bytes */
+  int anchor_stride, anchor_size, group_memory; /* bytes */
 } Settings;
 
 typedef struct
@@ -48,19 +48,37 @@ typedef struct
 typedef struct
 {
   __global const uchar *previous, *current; /* pyramids */
-  /* Robust method. The old ones are NULL if there are none. */
+  /* The robust method's anchors. The old ones are NULL for a new track. */
   __global const uchar *old_anchors;
   __global uchar *new_anchors;
   /* Where it was, and where the next search starts, in the frame's pixels. */
   float2 start, estimate;
   /* What is known of it in this frame so far. */
   Match match;
-  /* How far the searches have got. Each method has its own legs. */
-  int leg, level;
+  /* How far the searches have got. Each method has its own stages. */
+  int stage, level;
   Search search;
 } Job;
 
-#define LEG_DONE (-1)
+#define STAGE_DONE (-1)
+
+/* The total of the sum at @place, and that with the next as a vector. */
+INLINE float
+total (SHARED const float4 *totals, int place)
+{
+  float4 four = totals[place / 4];
+
+  return place % 4 == 0 ? four.x
+      : place % 4 == 1  ? four.y
+      : place % 4 == 2  ? four.z
+                        : four.w;
+}
+
+INLINE float2
+total_pair (SHARED const float4 *totals, int place)
+{
+  return (float2) (total (totals, place), total (totals, place + 1));
+}
 
 INLINE Level
 frame_level (const Settings *settings, __global const uchar *pyramid, int index)
@@ -69,8 +87,8 @@ frame_level (const Settings *settings, __global const uchar *pyramid, int index)
       pyramid, (int2) (settings->width, settings->height), index);
 }
 
-/* Once the window has left the picture, it is put where it can still be read.
- */
+/* Moves the search to @position. A window that has left the picture is put at
+ * the origin instead, so that the round that follows can still read it. */
 INLINE void
 move_window (SHARED Search *s, float2 position, int size)
 {
@@ -97,7 +115,7 @@ begin_search (const Settings *settings, SHARED Job *job, bool back, int size)
       window_at ((back ? job->match.position : job->start) * scale, size);
   move_window (s, job->estimate * scale, size);
   s->match.error = 0;
-  /* No first step can undo this one. */
+  /* It is so long that the first step cannot be taken for its opposite. */
   s->last_step = 1e15f;
   s->epsilon = settings->epsilon;
   s->steps_left = settings->iterations;
@@ -131,8 +149,8 @@ newton_step (float3 g, float2 b)
       determinant (g);
 }
 
-/* A search has no steps left after a short one, or half way between two that
- * undo each other. */
+/* Moves the search by @step, and ends it if the step is within epsilon. If the
+ * step undoes the one before, the search ends half way between the two. */
 INLINE void
 take_step (SHARED Search *s, float2 step)
 {

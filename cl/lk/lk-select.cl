@@ -22,7 +22,7 @@ typedef struct
 
 typedef struct
 {
-  /* A byte for each work-item, and the same as bits. */
+  /* Each work-item's vote in a tally, first as a byte and then as a bit. */
   uint4 ballots[(MAX_GROUP + 15) / 16];
   uint votes[(MAX_GROUP + 31) / 32];
   float2 positions[MAX_GROUP];
@@ -90,9 +90,9 @@ spread_group (
 #endif
 #define exchange atomic_xchg
 
-#define RIVAL_RUN 8
+#define NEIGHBOUR_RUN 8
 
-/* Of sixteen work-items. */
+/* The votes of sixteen work-items, one bit each. */
 typedef ushort __attribute__ ((may_alias)) Votes;
 
 INLINE void
@@ -129,17 +129,19 @@ tally (__local Shared *shared, bool yes)
   return (Tally){ before, total };
 }
 
-/* The first position from @rival on that is too close and not rejected, or
- * @rank. It looks at a run of them at a time, so that their loads overlap. */
+/* The first of the positions from @neighbour to before @rank that is too close
+ * and not rejected, or @rank if there is none. It looks at a run of them at a
+ * time, so that their loads overlap. */
 INLINE int
-find_rival (__local const Shared *shared, int rival, int rank, float2 position,
-    float distance)
+find_neighbour (__local const Shared *shared, int neighbour, int rank,
+    float2 position, float distance)
 {
-  for (int first = rival & -RIVAL_RUN; first < rank; first += RIVAL_RUN) {
+  for (int first = neighbour & -NEIGHBOUR_RUN; first < rank;
+       first += NEIGHBOUR_RUN) {
     uint close = 0;
 
 #pragma unroll
-    for (int i = 0; i < RIVAL_RUN; i++)
+    for (int i = 0; i < NEIGHBOUR_RUN; i++)
       close |= too_close (position, shared->positions[first + i], distance)
           << i;
     for (int i = first; close && i < rank; i++, close >>= 1) {
@@ -159,7 +161,7 @@ spread_group (
 {
   int rank = tally (shared, wanted && distance > 0).before;
   int verdict = !wanted ? REJECTED : distance > 0 ? UNDECIDED : ACCEPTED;
-  int rival = 0, undecided;
+  int neighbour = 0, undecided;
 
   if (verdict == UNDECIDED) {
     shared->positions[rank] = position;
@@ -170,10 +172,10 @@ spread_group (
 
     barrier (CLK_LOCAL_MEM_FENCE);
     if (open) {
-      rival = find_rival (shared, rival, rank, position, distance);
-      if (rival == rank)
+      neighbour = find_neighbour (shared, neighbour, rank, position, distance);
+      if (neighbour == rank)
         verdict = ACCEPTED;
-      else if (shared->verdicts[rival] == ACCEPTED)
+      else if (shared->verdicts[neighbour] == ACCEPTED)
         verdict = REJECTED;
     }
     undecided = tally (shared, verdict == UNDECIDED).total;
@@ -204,7 +206,8 @@ chain_is_clear (Grid grid, int track, float2 position)
   return track < 0;
 }
 
-/* Cells are at least twice the distance wide, so four cover it. */
+/* Whether no track in the grid is too close to @position. Cells are at least
+ * twice that distance wide, so only four of them can hold such a track. */
 INLINE bool
 grid_is_clear (Grid grid, float2 position)
 {
@@ -223,7 +226,8 @@ grid_is_clear (Grid grid, float2 position)
 INLINE bool
 has_room (__local Shared *shared, Grid grid, bool wanted, float2 position)
 {
-  /* Only a short cut. PoCL miscompiles barriers that may be skipped. */
+  /* This short cut changes no result. PoCL must go without it, since it
+   * miscompiles barriers that may be skipped. */
 #ifndef POCL_DEVICE_ADDRESS_BITS
   if (grid.distance == 0)
     return wanted;
@@ -243,24 +247,30 @@ grid_insert (Grid grid, int track, float2 position)
         exchange (grid_head (grid, position.x, position.y), track);
 }
 
-/* A Track as three aligned vectors. One work-group moves all of them, and field
- * by field that would be most of its time. */
+/* A ClvTrack as three aligned vectors. One work-group copies all the tracks,
+ * and doing that field by field would take most of its time. */
 typedef struct
 {
   uint4 id_position, previous_age_error, status_reserved;
 } Record;
 
 INLINE Record
-new_record (ulong id, float2 position, uint status)
+new_record (uint2 id, float2 position, uint status)
 {
-  return (Record){ (uint4) (as_uint2 (id), as_uint2 (position)),
+  return (Record){ (uint4) (id, as_uint2 (position)),
     (uint4) (as_uint2 (position), 0, 0), (uint4) (status, 0, 0, 0) };
 }
 
 INLINE bool
 is_added (Record record)
 {
-  return as_ulong (record.id_position.xy) >= FIRST_ADDED_ID;
+  return record.id_position.y >= FIRST_ADDED_HIGH_WORD;
+}
+
+INLINE uint2
+id_after (uint2 id, uint count)
+{
+  return (uint2) (id.x + count, id.y + (id.x + count < count));
 }
 
 /* Lists the @n_old tracks and then the added points, ending those that are too
@@ -274,7 +284,7 @@ list_tracks (__local Shared *shared, Grid grid, __global const Record *old,
 
   do {
     int i = first + ITEM;
-    Record track = new_record (0, 0, CLV_TRACK_DROPPED);
+    Record track = new_record ((uint2) 0, (float2) 0, CLV_TRACK_DROPPED);
 
     if (i < n_old) {
       track = old[i];
@@ -318,7 +328,7 @@ keep_tracks (__local Shared *shared, __global Record *out, int count,
 
   do {
     int i = first + ITEM;
-    Record track = new_record (0, 0, CLV_TRACK_DROPPED);
+    Record track = new_record ((uint2) 0, (float2) 0, CLV_TRACK_DROPPED);
 
     if (i < count)
       track = out[i];
@@ -348,7 +358,7 @@ keep_tracks (__local Shared *shared, __global Record *out, int count,
 INLINE int
 refill (__local Shared *shared, Grid grid,
     __global const ClvListHeader *keypoints, float4 transform,
-    float2 last_pixel, int places, ulong first_id, __global Record *out,
+    float2 last_pixel, int places, uint2 last_id, __global Record *out,
     int first_out, __global Record *live)
 {
   int count = keypoints && places > 0 ? keypoints->count : 0;
@@ -366,7 +376,8 @@ refill (__local Shared *shared, Grid grid,
     int place = started + starters.before;
 
     if (starts && place < places) {
-      Record track = new_record (first_id + place, position, CLV_TRACK_NEW);
+      Record track =
+          new_record (id_after (last_id, place + 1), position, CLV_TRACK_NEW);
 
       out[first_out + place] = track;
       live[place] = track;
@@ -379,8 +390,8 @@ refill (__local Shared *shared, Grid grid,
 }
 
 /* @old and @live are the private lists of the previous frame and of this one;
- * their headers count the ids given out. @old is NULL on the first frame, and
- * holds at most @old_capacity tracks. @keypoints may be NULL. */
+ * their headers hold the last id given out. @old is NULL on the first frame,
+ * and holds at most @old_capacity tracks. @keypoints may be NULL. */
 __kernel void
 select_tracks (__global const ClvListHeader *old, int old_capacity,
     __global const Point *added, int n_added,
@@ -394,7 +405,8 @@ select_tracks (__global const ClvListHeader *old, int old_capacity,
   Grid grid = { table, table + buckets, RECORDS (ClvTrack, output), buckets,
     min_distance, 1 / (2 * min_distance + 1) };
   int n_old = old ? MIN ((int) old->count, old_capacity) : 0;
-  ulong ids = old ? upsample (old->reserved[1], old->reserved[0]) : 0;
+  uint2 last_id =
+      old ? (uint2) (old->reserved[0], old->reserved[1]) : (uint2) 0;
   int listed = n_old + n_added;
 
   for (int i = ITEM; i < buckets / 4 && min_distance > 0; i += GROUP_SIZE)
@@ -408,11 +420,11 @@ select_tracks (__global const ClvListHeader *old, int old_capacity,
   int kept = keep_tracks (&shared, out, listed,
       (int2) (from_added, max_tracks - from_added), RECORDS (Record, live));
   int started = refill (&shared, grid, keypoints, transform, last_pixel,
-      max_tracks - kept, ids + 1, out, listed, RECORDS (Record, live) + kept);
+      max_tracks - kept, last_id, out, listed, RECORDS (Record, live) + kept);
 
   if (ITEM == 0) {
-    ids += started;
+    last_id = id_after (last_id, started);
     *output = (ClvListHeader){ listed + started, listed + started, { 0, 0 } };
-    *live = (ClvListHeader){ kept + started, 0, { (uint) ids, ids >> 32 } };
+    *live = (ClvListHeader){ kept + started, 0, { last_id.x, last_id.y } };
   }
 }

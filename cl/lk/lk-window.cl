@@ -4,6 +4,7 @@
  *
  * On a CPU one work-item has a whole window. Elsewhere a work-group has, and
  * each item takes a few rows of one strip. */
+#include "cl/runtime/group.cl"
 
 #ifdef VARIANT_CPU
 #define LANES 8
@@ -17,7 +18,7 @@ typedef float8 Run;
 typedef float Run;
 #endif
 
-/* A run of the window that is being searched for. */
+/* A run of the template: the window that is being searched for. */
 typedef struct
 {
   Run value, gx, gy, weight;
@@ -88,14 +89,15 @@ total_sums (Scratch scratch, const Run *sums, int count, float4 *totals)
 #else
 #define GROUP_SIZE ((int) get_local_size (0))
 #endif
-/* In float4. The spare one keeps the rows in different banks. */
+/* Each sum has a row with every work-item's part, of this many float4. The one
+ * of padding keeps the rows in different banks of local memory. */
 #define PARTIALS_STRIDE (MAX_GROUP / 4 + 1)
 
 typedef struct
 {
   /* A cell is only ever read by the work-item that wrote it. */
-  __local uint2 *cells;
-  __local float4 *partials;
+  GROUP_MEMORY uint2 *cells;
+  GROUP_MEMORY float4 *partials;
 } Scratch;
 
 /* For small numbers, and much faster than a GPU's integer division. */
@@ -153,31 +155,32 @@ load_cell (Scratch scratch, int size, int strip, int y)
 
 /* The totals over the window of @count sums. */
 INLINE void
-total_sums (Scratch scratch, const Run *sums, int count, __local float4 *totals)
+total_sums (
+    Scratch scratch, const Run *sums, int count, GROUP_MEMORY float4 *totals)
 {
   int item = get_local_id (0);
 
   for (int i = 0; i < count; i++)
-    ((__local float *) (scratch.partials + i * PARTIALS_STRIDE))[item] =
+    ((GROUP_MEMORY float *) (scratch.partials + i * PARTIALS_STRIDE))[item] =
         sums[i];
-  barrier (CLK_LOCAL_MEM_FENCE);
+  barrier (GROUP_FENCE);
 
   if (item < count) {
-    __local const float4 *row = scratch.partials + item * PARTIALS_STRIDE;
+    GROUP_MEMORY const float4 *row = scratch.partials + item * PARTIALS_STRIDE;
     float4 sum = 0;
 
     for (int i = 0; i < GROUP_SIZE / 4; i += 4)
       sum += row[i] + row[i + 1] + (row[i + 2] + row[i + 3]);
-    ((__local float *) totals)[item] = sum.x + sum.y + (sum.z + sum.w);
+    ((GROUP_MEMORY float *) totals)[item] = sum.x + sum.y + (sum.z + sum.w);
   }
-  barrier (CLK_LOCAL_MEM_FENCE);
+  barrier (GROUP_FENCE);
 }
 
 #endif
 
-/* Rusticl would copy an initialiser of zeros from constant memory, and then
- * keep the array out of registers. So would PoCL, for a loop that stays rolled.
- */
+/* An unrolled loop keeps the sums in registers. With an initialiser, rusticl
+ * would copy zeros from constant memory into an array in memory, and PoCL keeps
+ * the array there for a loop that is not unrolled. */
 INLINE void
 clear_sums (Run *sums, int count)
 {
@@ -215,8 +218,8 @@ window_at (float2 centre, int size)
   return (Window){ corner, first - convert_float2 (corner), size };
 }
 
-/* Whether the window is on @level with some pixels to spare, @before and
- * @after it on both axes. */
+/* Whether the window is on @level, with a further @before and @after pixels
+ * on both axes. */
 INLINE bool
 window_within (Level level, Window window, int before, int after)
 {

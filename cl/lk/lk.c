@@ -15,6 +15,12 @@
 
 #include <string.h>
 
+/* On a Mali, the work-items of a track share a part of a buffer: a Workspace of
+ * at most this many bytes, and the window's cells. So that the buffer stays
+ * small, a launch takes at most this many tracks. */
+#define MAX_WORKSPACE 5120
+#define MALI_TRACKS 1024
+
 /* The Settings of lk-search.cl. */
 typedef struct
 {
@@ -22,7 +28,7 @@ typedef struct
   cl_int window, fine_window, iterations;
   cl_float epsilon, min_eigenvalue, fb_threshold;
   cl_int predict_velocity;
-  cl_int anchor_stride, anchor_size;
+  cl_int anchor_stride, anchor_size, group_memory;
 } Settings;
 
 /* What one frame leaves for the next. */
@@ -49,7 +55,7 @@ struct _ClvLk
   ClvKernel *select;
 
   History previous, current;
-  ClvArray grid, added, hints;
+  ClvArray grid, added, hints, workspaces;
 };
 
 /* Work-items that share a track, and that share the list. */
@@ -82,6 +88,7 @@ clv_lk_free (ClvLk *lk)
   clv_array_clear (lk->queue, &lk->grid);
   clv_array_clear (lk->queue, &lk->added);
   clv_array_clear (lk->queue, &lk->hints);
+  clv_array_clear (lk->queue, &lk->workspaces);
   clv_program_free (lk->track_programs[CLV_LK_CLASSIC]);
   clv_program_free (lk->track_programs[CLV_LK_ROBUST]);
   clv_program_free (lk->select_program);
@@ -104,6 +111,13 @@ usable_levels (const ClvLkParams *params, int width, int height)
       clv_div_up (MIN (width, height), 1 << levels) > params->window_size)
     levels++;
   return levels;
+}
+
+/* A GPU keeps four shorts for each pixel of the window. */
+static int
+cells_size (int window)
+{
+  return 4 * (int) sizeof (cl_short) * window * window;
 }
 
 static Settings
@@ -129,6 +143,7 @@ make_settings (const ClvLkParams *params, int width, int height)
     .anchor_size = params->method == CLV_LK_ROBUST
         ? (int) sizeof (cl_float2) + anchor_stride * (fine + 3)
         : 0,
+    .group_memory = clv_round_up (MAX_WORKSPACE + cells_size (window), 64),
   };
 }
 
@@ -136,6 +151,12 @@ static gsize
 anchors_size (const Settings *settings, int n_tracks)
 {
   return (gsize) 2 * n_tracks * settings->anchor_size;
+}
+
+static gsize
+workspaces_size (const Settings *settings, int n_tracks)
+{
+  return (gsize) MIN (n_tracks, MALI_TRACKS) * settings->group_memory;
 }
 
 /* A power of two. */
@@ -179,6 +200,8 @@ clv_lk_footprint (const ClvLkParams *params, int width, int height)
       &footprint, 2, clv_list_size (params->max_tracks, sizeof (ClvTrack)));
   clv_footprint_add (
       &footprint, 2, anchors_size (&settings, params->max_tracks));
+  clv_footprint_add (
+      &footprint, 1, workspaces_size (&settings, params->max_tracks));
   clv_footprint_add (&footprint, 1, grid_size (capacity));
   clv_footprint_add (
       &footprint, 1, clv_list_size (capacity, sizeof (ClvTrack)));
@@ -197,16 +220,16 @@ ensure_kernels (ClvLk *lk, ClvLkMethod method)
                      lk_robust_cl, lk_follow_cl, lk_track_cl)
                : CLV_SOURCES (level_cl, lk_point_cl, lk_window_cl, lk_search_cl,
                      lk_classic_cl, lk_track_cl),
-        "-DMAX_WINDOW=%d -DMAX_GROUP=%d", CLV_LK_MAX_WINDOW,
-        track_group[queue->variant]);
+        "-DMAX_WINDOW=%d -DMAX_WORKSPACE=%d -DMAX_GROUP=%d", CLV_LK_MAX_WINDOW,
+        MAX_WORKSPACE, track_group[queue->variant]);
     lk->track[method] = clv_program_kernel (
         lk->track_programs[method], "track", track_group[queue->variant], 1);
   }
   if (!lk->select_program) {
-    lk->select_program =
-        clv_program_new (queue, CLV_SOURCES (lk_point_cl, lk_select_cl),
-            "-DMAX_GROUP=%d -DFIRST_ADDED_ID=%" G_GUINT64_FORMAT "UL",
-            select_group[queue->variant], CLV_LK_FIRST_ADDED_ID);
+    lk->select_program = clv_program_new (queue,
+        CLV_SOURCES (lk_point_cl, lk_select_cl),
+        "-DMAX_GROUP=%d -DFIRST_ADDED_HIGH_WORD=%u",
+        select_group[queue->variant], (guint) (CLV_LK_FIRST_ADDED_ID >> 32));
     lk->select = clv_program_kernel (
         lk->select_program, "select_tracks", select_group[queue->variant], 1);
   }
@@ -231,21 +254,29 @@ follow_tracks (
   gboolean anchored = previous->anchor_window == settings.fine_window;
   /* All zero stands for none. */
   cl_float16 homography = { { 0 } };
-  /* Local memory for the window: four shorts a pixel. */
-  gsize cells = 4 * sizeof (cl_short) * settings.window * settings.window;
+  int batch = previous->capacity;
+  ClvArg memory = { CLV_ARG_VALUE, NULL, cells_size (settings.window) };
 
+  if (lk->queue->variant == CLV_VARIANT_MALI) {
+    clv_array_ensure (lk->queue, &lk->workspaces,
+        workspaces_size (&settings, previous->capacity));
+    memory = (ClvArg) CLV_ARRAY (&lk->workspaces);
+    batch = MALI_TRACKS;
+  }
   if (input->homography)
     memcpy (homography.s, input->homography, 9 * sizeof (float));
   settings.levels = MIN (settings.levels, previous->pyramid.levels);
 
   upload_points (lk, &lk->hints, input->hints, input->n_hints);
-  clv_launch_groups (lk->track[method], previous->capacity, 1,
-      CLV_ARRAY (&previous->live), CLV_ARRAY (&previous->pyramid.pixels),
-      CLV_ARRAY (&lk->current.pyramid.pixels),
-      CLV_ARRAY (anchored ? &previous->anchors : &none),
-      CLV_ARRAY (&lk->current.anchors), CLV_ARRAY (&lk->hints),
-      CLV_INT (input->n_hints), CLV_VALUE (homography), CLV_VALUE (settings),
-      { CLV_ARG_VALUE, NULL, cells });
+  for (int first = 0; first < previous->capacity; first += batch)
+    clv_launch_groups (lk->track[method],
+        MIN (previous->capacity - first, batch), 1, CLV_ARRAY (&previous->live),
+        CLV_INT (first), CLV_ARRAY (&previous->pyramid.pixels),
+        CLV_ARRAY (&lk->current.pyramid.pixels),
+        CLV_ARRAY (anchored ? &previous->anchors : &none),
+        CLV_ARRAY (&lk->current.anchors), CLV_ARRAY (&lk->hints),
+        CLV_INT (input->n_hints), CLV_VALUE (homography), CLV_VALUE (settings),
+        memory);
   lk->current.anchor_window =
       method == CLV_LK_ROBUST ? settings.fine_window : 0;
 }

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* For CPUs: a work-item makes a band of rows. */
 
-/* Out of line, or its arithmetic is hoisted into the callers' loops. */
+/* Fills @edge with the pixels around a run at either end of a row, mirrored.
+ * If it were inlined, its arithmetic would be hoisted into the callers' loops.
+ */
 static __attribute__ ((noinline)) void
 gather_edge (__global const uchar *row, int x, int width, uchar *edge)
 {

@@ -19,10 +19,10 @@ typedef struct
 #define PITCH(side) ((side) + 2 * ROOM)
 #define TILE_SPACE(side) (PITCH (side) * PITCH (side) / sizeof (uint2))
 
-/* count_turns() of the largest tile. */
-#define MAX_TURNS 8
+/* count_passes() of the largest tile. */
+#define MAX_PASSES 8
 #if GROUP_SIZE != 256 || TILE != 32
-#error "MAX_TURNS is for other sizes."
+#error "MAX_PASSES is for other sizes."
 #endif
 
 INLINE int2
@@ -31,7 +31,7 @@ tile_corner (Tile tile)
   return tile.side * (int2) (get_group_id (0), get_group_id (1));
 }
 
-/* Takes the level's coordinates. */
+/* Where the tile keeps the level's pixel (@x, @y). */
 INLINE __local uchar *
 tile_pixel (Tile tile, int x, int y)
 {
@@ -46,8 +46,8 @@ count_rows (Tile tile)
   return tile.before + tile.side + tile.after;
 }
 
-/* The work-items stand in rows across the tile, a run to each, and take turns
- * to go down it. */
+/* The work-items stand in rows across the tile, with a run each. There are too
+ * few for all its rows, so they go down it in several passes. */
 INLINE int
 count_runs (Tile tile)
 {
@@ -56,20 +56,20 @@ count_runs (Tile tile)
 }
 
 INLINE int
-count_turns (Tile tile)
+count_passes (Tile tile)
 {
   return (count_rows (tile) - 1) / (GROUP_SIZE / count_runs (tile)) + 1;
 }
 
 /* Where this work-item's run lies from the square's corner. */
 INLINE int2
-place_run (Tile tile, int turn)
+place_run (Tile tile, int pass)
 {
   uint runs = count_runs (tile), rows = GROUP_SIZE / runs;
   int row = (uint) ITEM < rows * runs ? ITEM / runs : count_rows (tile);
 
   return (int2) (ITEM % runs * RUN + (-tile.before & -RUN),
-      turn * rows + row - tile.before);
+      pass * rows + row - tile.before);
 }
 
 INLINE bool
@@ -129,23 +129,23 @@ INLINE void
 load_tile (Tile tile, IN_PLANE (src), OUT_PLANE (copy))
 {
   bool words = (src_offset | src_stride | tile.size.x) % RUN == 0;
-  uint quads[MAX_TURNS];
+  uint quads[MAX_PASSES];
 
 #pragma unroll
-  for (int turn = 0; turn < MAX_TURNS; turn++) {
-    int2 place = place_run (tile, turn);
+  for (int pass = 0; pass < MAX_PASSES; pass++) {
+    int2 place = place_run (tile, pass);
 
-    quads[turn] = is_needed (tile, place)
+    quads[pass] = is_needed (tile, place)
         ? load_quad (
               PLANE (src), tile_corner (tile) + place, tile.size.x, words)
         : 0;
   }
 #pragma unroll
-  for (int turn = 0; turn < MAX_TURNS; turn++) {
-    int2 place = place_run (tile, turn);
+  for (int pass = 0; pass < MAX_PASSES; pass++) {
+    int2 place = place_run (tile, pass);
 
     if (is_needed (tile, place))
-      keep_run (tile, place, quads[turn], PLANE (copy));
+      keep_run (tile, place, quads[pass], PLANE (copy));
   }
   finish_tile (tile);
 }
@@ -182,8 +182,8 @@ halve_run (Tile tile, int2 at)
 INLINE void
 halve_tile (Tile from, Tile to, OUT_PLANE (dst))
 {
-  for (int turn = 0; turn < count_turns (to); turn++) {
-    int2 place = place_run (to, turn);
+  for (int pass = 0; pass < count_passes (to); pass++) {
+    int2 place = place_run (to, pass);
 
     if (is_needed (to, place))
       keep_run (to, place, halve_run (from, 2 * (tile_corner (to) + place)),

@@ -25,7 +25,8 @@ load_pixels (__global const uchar *row, int x, int width, bool direct)
   return words;
 }
 
-/* Makes the run over the pixels from (@x, @y), and gives two rows of those. */
+/* Makes the run over the source pixels from (@x, @y) on. Those of row @y are
+ * returned in @even, and those of the next row in @odd, for the copy. */
 INLINE Pairs
 make_run (IN_PLANE (src), int x, int y, int width, int height, bool direct,
     Pairs *even, Pairs *odd)

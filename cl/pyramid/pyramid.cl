@@ -1,11 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* The kernel `halve` makes one pyramid level, @dst, from @src, which is @width
- * by @height. That is either a level, and then @copy is NULL, or the picture,
- * which has no margins and becomes level 0 in @copy. The gpu variant also
- * makes the next two levels.
+/* The Gaussian pyramid of Burt and Adelson, "The Laplacian pyramid as a compact
+ * image code" (IEEE Transactions on Communications, 1983), rounded as OpenCV's
+ * pyrDown() rounds it. With w = [1 4 6 4 1], and i and j from -2 to 2:
  *
- * A level is made in runs of RUN pixels. A Pairs holds two neighbouring pixels
- * in each lane, or one sum, which needs exactly 16 bits. */
+ *   dst(x, y) = (sum of w[i] w[j] src(2x + i, 2y + j) + 128) >> 8
+ *
+ * Beyond its edges, src is mirrored without repeating the edge.
+ *
+ * Each variant has a kernel `halve`, which makes the level @dst from @src of
+ * @width by @height. If @src is a level, @copy is NULL. Otherwise @src is the
+ * picture, which has no margins, and the kernel also copies it to level 0,
+ * @copy. The gpu variant makes the next two levels in the same launch.
+ *
+ * A level is made in runs of RUN pixels. Each 16-bit lane of a Pairs holds
+ * either two neighbouring pixels or one sum, which needs all 16 bits. */
 
 #ifdef VARIANT_CPU
 #define RUN 16
@@ -30,7 +38,8 @@ low_bytes (Pairs pairs)
   return pairs & EACH (255);
 }
 
-/* Takes the pixels under a run, and the same moved by one pair either way. */
+/* Filters along a row. @centre holds the pixels under a run, and @left and
+ * @right the pixels that lie one pair to either side of those. */
 INLINE Pairs
 filter_across (Pairs left, Pairs centre, Pairs right)
 {
@@ -53,8 +62,8 @@ pack_run (Pairs run)
   return (run.x & 0xffff) | run.y << 16;
 }
 
-/* Writes those of four pixels that are in the row, and wherever the margins
- * reflect them, however often. */
+/* Writes the four pixels of @quad from @x on, as far as they are in the row,
+ * and their mirror images in the margins. A narrow row has several of those. */
 static __attribute__ ((noinline)) void
 store_reflected (__global uchar *row, int x, int width, uint quad)
 {
@@ -95,7 +104,7 @@ store_quad (__global uchar *row, int x, int width, uint quad)
   }
 }
 
-/* Of the pixel @i from the centre. */
+/* The weight of the pixel that is @i from the centre. */
 INLINE uint
 tap_weight (int i)
 {

@@ -360,13 +360,16 @@ test_budgets (ClvQueue *queue)
 
   tracking_step (tracking, picture, FALSE);
   tracking_step (tracking, picture, FALSE);
-  g_assert_cmpuint (queue->allocated, ==, footprint.total);
+  /* Only a Mali takes all of it. */
+  g_assert_cmpuint (queue->allocated, <=, footprint.total);
+  if (queue->variant == CLV_VARIANT_MALI)
+    g_assert_cmpuint (queue->allocated, ==, footprint.total);
 
   guint64 launches = queue->launches;
 
   tracking_step (tracking, picture, FALSE);
   g_assert_cmpuint (queue->launches - launches, <=, 8);
-  g_assert_cmpuint (queue->peak_allocated, ==, footprint.total);
+  g_assert_cmpuint (queue->peak_allocated, ==, queue->allocated);
 }
 
 int

@@ -270,6 +270,21 @@ test_shift (ClvQueue *queue)
   }
 }
 
+/* More tracks than a Mali takes in one launch. */
+static void
+test_many (ClvQueue *queue)
+{
+  g_autofree Texture *texture = usual_texture (0);
+  g_autoptr (Picture) first = draw (texture, 100, 80, still);
+  g_autoptr (Picture) second = draw (texture, 100, 80, (View){ 1, 1 });
+  g_autoptr (Tracking) tracking =
+      start_anywhere (queue, defaults (CLV_LK_ROBUST), first, 1100, 20);
+
+  tracking_step (tracking, second, FALSE);
+  g_assert_cmpuint (
+      count_good (tracking, second, (View){ 1, 1 }, 0.05), ==, 1100);
+}
+
 static void
 test_slow_motion (ClvQueue *queue)
 {
@@ -490,6 +505,7 @@ main (int argc, char **argv)
   if (!test_quick ()) {
     test_add_variants ("/lk/reference-noise", test_reference_noise);
     test_add_variants ("/lk/shift", test_shift);
+    test_add_variants ("/lk/many", test_many);
     test_add_variants ("/lk/slow-motion", test_slow_motion);
     test_add_variants ("/lk/full-contrast", test_full_contrast);
     test_add_variants ("/lk/exposure", test_exposure);
