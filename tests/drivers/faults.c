@@ -127,9 +127,14 @@ check_fault (Run *run, const char *expected, const char *call, guint nth)
 {
   static const cl_int statuses[] = { CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY,
     CL_MEM_OBJECT_ALLOCATION_FAILURE };
+  /* From these, the first status would have the element try another variant. */
+  static const char *const of_kernels[] = { "clBuildProgram", "clCreateKernel",
+    "clEnqueueNDRangeKernel", NULL };
+  guint first = g_strv_contains (of_kernels, call) ? 1 : 0;
 
   layer_reset_counts ();
-  layer_fail (call, nth, statuses[nth % G_N_ELEMENTS (statuses)]);
+  layer_fail (
+      call, nth, statuses[first + nth % (G_N_ELEMENTS (statuses) - first)]);
   g_autoptr (GPtrArray) errors = play (run);
 
   layer_fail (NULL, 0, 0);
@@ -144,15 +149,18 @@ check_fault (Run *run, const char *expected, const char *call, guint nth)
         "%s #%u: frames lost in silence", call, nth);
 }
 
+static gboolean
+can_fail (const char *name)
+{
+  return g_str_has_prefix (name, "cl") || g_str_equal (name, LAYER_EXECUTION);
+}
+
 /* Fails each call of a clean run in turn, except those that @done has with the
  * same count. Each run is a restart of the same elements. Returns the counts.
  */
 static GHashTable *
 sweep (Run *run, GHashTable *done)
 {
-  static const char *const not_calls[] = { LAYER_ALLOCATION, LAYER_IMPORT,
-    LAYER_UPLOAD, LAYER_DOWNLOAD, NULL };
-
   g_ptr_array_unref (play (run));
   layer_reset_counts ();
   g_autoptr (GPtrArray) errors = play (run);
@@ -168,7 +176,7 @@ sweep (Run *run, GHashTable *done)
   for (guint i = 0; names[i]; i++) {
     gpointer count = g_hash_table_lookup (counts, names[i]);
 
-    if (g_strv_contains (not_calls, names[i]) ||
+    if (!can_fail (names[i]) ||
         (done && g_hash_table_lookup (done, names[i]) == count))
       continue;
     for (guint nth = 1; nth <= GPOINTER_TO_UINT (count); nth++)
@@ -226,7 +234,7 @@ GST_START_TEST (test_every_build_fails)
 {
   Run run;
 
-  layer_settings ()->fail_builds = TRUE;
+  layer_settings ()->fail_builds = "";
   run_init (&run, __i__ < N_CHAINS ? chains[__i__] : ALL_FIVE);
   for (int i = 0; i < (__i__ < N_CHAINS ? 1 : 200); i++) {
     g_autoptr (GPtrArray) errors = play (&run);

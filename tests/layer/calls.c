@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define BUILD_LOG "error: the test layer failed this build"
+/* These may be named in a typedef, but no variable or field can have them. */
+#define NO_INT64 "#define long struct no_int64\n#define ulong struct no_int64\n"
 
 #define DEFINE_COUNTED(func, call, type, step) \
   static cl_int func (type handle) \
@@ -40,6 +42,9 @@ create_program_with_source (cl_context context, cl_uint count,
     const char **strings, const size_t *lengths, cl_int *status)
 {
   ENTER_CREATE ("clCreateProgramWithSource", status);
+  if (settings.no_int64 && count == 1 && !lengths)
+    return track (next->clCreateProgramWithSource (
+        context, 2, (const char *[]){ NO_INT64, strings[0] }, NULL, status));
   return track (next->clCreateProgramWithSource (
       context, count, strings, lengths, status));
 }
@@ -81,7 +86,7 @@ build_program (cl_program program, cl_uint n_devices,
     void (*notify) (cl_program, void *), void *data)
 {
   ENTER ("clBuildProgram");
-  if (settings.fail_builds)
+  if (settings.fail_builds && options && strstr (options, settings.fail_builds))
     return CL_BUILD_PROGRAM_FAILURE;
   if (settings.dump)
     dump_program (program, options);

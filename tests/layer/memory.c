@@ -29,7 +29,18 @@ create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *host,
   /* On a Mali, memory that is wrapped is copied. */
   if (!(flags & CL_MEM_USE_HOST_PTR) || settings.mali)
     count_call (LAYER_ALLOCATION);
-  return track (next->clCreateBuffer (context, flags, size, host, status));
+  if (!(flags &
+          (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
+    count_call (LAYER_LAZY_ALLOCATION);
+
+  cl_mem mem =
+      track (next->clCreateBuffer (context, flags, size, host, status));
+  LOCKED;
+
+  if (mem)
+    find_unlocked (mem)->in_host_memory =
+        (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) != 0;
+  return mem;
 }
 
 static void
@@ -161,6 +172,8 @@ check_kernel_access_unlocked (cl_mem mem)
   const Object *object = find_unlocked (mem);
 
   check_descriptor (object);
+  if (object && object->in_host_memory && settings.discrete)
+    count_unlocked (LAYER_BUS_ACCESS);
   if (object && object->write_maps > 0)
     VIOLATION ("a kernel on a buffer that is mapped for writing");
   if (object && object->import == LAYER_IMPORT_KHR && !object->acquired)
@@ -291,6 +304,51 @@ read_buffer (cl_command_queue queue, cl_mem mem, cl_bool blocking,
 }
 
 static cl_int
+write_buffer (cl_command_queue queue, cl_mem mem, cl_bool blocking,
+    size_t offset, size_t size, const void *data, cl_uint n_events,
+    const cl_event *events, cl_event *event)
+{
+  ENTER ("clEnqueueWriteBuffer");
+  if (is_import (mem))
+    return CL_INVALID_OPERATION;
+  count_call (LAYER_UPLOAD);
+
+  /* Never blocking here, so that a delay can end. */
+  cl_event done = NULL;
+  Waits waits = begin_command (queue, n_events, events, FALSE);
+  cl_int status = next->clEnqueueWriteBuffer (
+      queue, mem, CL_FALSE, offset, size, data, WAIT_LIST (waits), &done);
+
+  if (event)
+    *event = done;
+  end_command (queue, &waits, status, event);
+  if (done && blocking)
+    next->clWaitForEvents (1, &done);
+  if (done && !event)
+    next->clReleaseEvent (done);
+  return status;
+}
+
+static cl_int
+write_buffer_rect (cl_command_queue queue, cl_mem mem, cl_bool blocking,
+    const size_t *origin, const size_t *host_origin, const size_t *region,
+    size_t row_pitch, size_t slice_pitch, size_t host_row_pitch,
+    size_t host_slice_pitch, const void *data, cl_uint n_events,
+    const cl_event *events, cl_event *event)
+{
+  ENTER ("clEnqueueWriteBufferRect");
+  if (is_import (mem))
+    return CL_INVALID_OPERATION;
+  count_call (LAYER_UPLOAD);
+
+  return end_command (queue, &(Waits){ 0 },
+      next->clEnqueueWriteBufferRect (queue, mem, blocking, origin, host_origin,
+          region, row_pitch, slice_pitch, host_row_pitch, host_slice_pitch,
+          data, n_events, events, event),
+      event);
+}
+
+static cl_int
 copy_buffer (cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
     size_t to_offset, size_t size, cl_uint n_events, const cl_event *events,
     cl_event *event)
@@ -317,5 +375,7 @@ install_memory (cl_icd_dispatch *table)
   table->clEnqueueUnmapMemObject = unmap_buffer;
   table->clEnqueueFillBuffer = fill_buffer;
   table->clEnqueueReadBuffer = read_buffer;
+  table->clEnqueueWriteBuffer = write_buffer;
+  table->clEnqueueWriteBufferRect = write_buffer_rect;
   table->clEnqueueCopyBuffer = copy_buffer;
 }

@@ -7,6 +7,7 @@
 #define DELAY_ODDS 8
 
 static GPtrArray *held;
+static gboolean holding;
 
 static void
 open_gate (gpointer gate)
@@ -29,6 +30,15 @@ layer_pause (gboolean paused)
 
   g_clear_pointer (&held, g_ptr_array_unref);
   held = paused ? g_ptr_array_new_with_free_func (open_gate) : NULL;
+  holding = paused;
+}
+
+void
+layer_pass_new_kernels (void)
+{
+  LOCKED;
+
+  holding = FALSE;
 }
 
 Waits
@@ -48,7 +58,7 @@ begin_command (cl_command_queue queue, cl_uint count, const cl_event *events,
     waits.events[i] = events[i];
   }
 
-  gboolean hold = held && is_kernel;
+  gboolean hold = holding && is_kernel;
   if (hold || (settings.delay && g_random_int_range (0, DELAY_ODDS) == 0)) {
     cl_context context;
 
@@ -113,10 +123,11 @@ enqueue_kernel (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
     cl_uint n_events, const cl_event *events, cl_event *event)
 {
   ENTER ("clEnqueueNDRangeKernel");
-  check_group_size (dimensions, group);
 
+  gboolean survives = check_limits (kernel, dimensions, size, group);
   Waits waits = begin_command (queue, n_events, events, TRUE);
-  cl_int status = check_launch (queue, kernel, count_call (LAYER_EXECUTION))
+  cl_int status =
+      check_launch (queue, kernel, count_call (LAYER_EXECUTION)) && survives
       ? next->clEnqueueNDRangeKernel (queue, kernel, dimensions, offset, size,
             group, WAIT_LIST (waits), event)
       : next->clEnqueueMarkerWithWaitList (queue, WAIT_LIST (waits), event);

@@ -5,11 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VENDOR_AMD 0x1002
+#define VENDOR_BROADCOM 0x14E4
+#define VENDOR_IMAGINATION 0x1010
+#define VENDOR_NVIDIA 0x10DE
+#define VENDOR_QUALCOMM 0x5143
+/* The layer cannot see how long a work-item is. This many of a thousand
+ * operations each take a Mali-G31 the 500 ms that Panfrost allows. */
+#define PANFROST_WATCHDOG 1000000
+
 const cl_icd_dispatch *next;
 LayerSettings settings;
 
 static GMutex lock;
+/* A count has risen, or a blocked call may go on. */
+static GCond changed;
 static GHashTable *objects, *counts;
+static const char *call_to_block;
+static gboolean blocking;
 static struct
 {
   const char *name;
@@ -17,12 +30,41 @@ static struct
   cl_int status;
 } fault;
 
+void
+layer_pose (const char *name)
+{
+  if (g_str_equal (name, "mali")) {
+    settings.mali = TRUE;
+  } else if (g_str_equal (name, "panfrost")) {
+    settings.mali = settings.rusticl = TRUE;
+    settings.compute_units = 1;
+    settings.watchdog = PANFROST_WATCHDOG;
+  } else if (g_str_equal (name, "clover")) {
+    settings.flaw = LAYER_FLAW_OPENCL_1_1;
+  } else if (g_str_equal (name, "radeon")) {
+    settings.vendor_id = VENDOR_AMD;
+    settings.discrete = settings.rusticl = TRUE;
+  } else if (g_str_equal (name, "geforce")) {
+    settings.vendor_id = VENDOR_NVIDIA;
+    settings.discrete = TRUE;
+  } else if (g_str_equal (name, "powervr")) {
+    settings.vendor_id = VENDOR_IMAGINATION;
+    settings.local_memory = 4096;
+  } else if (g_str_equal (name, "adreno")) {
+    settings.vendor_id = VENDOR_QUALCOMM;
+    settings.kernel_group_limit = 64;
+  } else if (g_str_equal (name, "v3d")) {
+    settings.vendor_id = VENDOR_BROADCOM;
+    settings.rusticl = settings.no_int64 = TRUE;
+  } else {
+    g_error ("test layer: unknown word \"%s\"", name);
+  }
+}
+
 static void
 read_setting (const char *word)
 {
-  if (g_str_equal (word, "mali"))
-    settings.mali = TRUE;
-  else if (g_str_equal (word, "delay"))
+  if (g_str_equal (word, "delay"))
     settings.delay = TRUE;
   else if (g_str_equal (word, "import=arm"))
     settings.import = LAYER_IMPORT_ARM;
@@ -31,7 +73,7 @@ read_setting (const char *word)
   else if (g_str_has_prefix (word, "dump="))
     settings.dump = g_intern_string (word + 5);
   else
-    g_error ("CLV_LAYER: unknown word \"%s\"", word);
+    layer_pose (word);
 }
 
 __attribute__ ((constructor)) static void
@@ -109,15 +151,48 @@ layer_live_objects (void)
   return g_hash_table_size (objects);
 }
 
+guint
+count_unlocked (const char *name)
+{
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, name)) + 1;
+
+  g_hash_table_insert (counts, (gpointer) name, GUINT_TO_POINTER (count));
+  g_cond_broadcast (&changed);
+  return count;
+}
+
 cl_int
 count_call (const char *name)
 {
   LOCKED;
-  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, name)) + 1;
+  guint count = count_unlocked (name);
 
-  g_hash_table_insert (counts, (gpointer) name, GUINT_TO_POINTER (count));
+  if (g_strcmp0 (name, call_to_block) == 0) {
+    call_to_block = NULL;
+    while (blocking)
+      g_cond_wait (&changed, &lock);
+  }
   return count == fault.nth && g_strcmp0 (name, fault.name) == 0 ? fault.status
                                                                  : CL_SUCCESS;
+}
+
+void
+layer_block (const char *name)
+{
+  LOCKED;
+
+  call_to_block = g_intern_string (name);
+  blocking = name != NULL;
+  g_cond_broadcast (&changed);
+}
+
+void
+layer_wait_for_count (const char *name, guint count)
+{
+  LOCKED;
+
+  while (GPOINTER_TO_UINT (g_hash_table_lookup (counts, name)) < count)
+    g_cond_wait (&changed, &lock);
 }
 
 guint

@@ -26,6 +26,7 @@ typedef struct
   cl_mem args[MAX_ARGS];
   /* Buffers */
   guint write_maps;
+  gboolean in_host_memory;
   LayerImport import;
   int fd;
   gboolean acquired;
@@ -44,6 +45,7 @@ void release (gpointer handle);
 
 /* Counts a call, and returns the status that it is to fail with, or 0. */
 cl_int count_call (const char *name);
+guint count_unlocked (const char *name);
 
 /* Ends the process: the code under test has broken a rule of OpenCL's. */
 #define VIOLATION(...) g_error ("test layer: " __VA_ARGS__)
@@ -76,8 +78,10 @@ refuse (cl_int code, cl_int *status)
 
 /* The real device behind one that may be the twin. */
 cl_device_id real_device (cl_device_id device);
-/* Aborts if a work-group is larger than the device claims to allow. */
-void check_group_size (cl_uint dimensions, const size_t *group);
+/* Aborts if a launch takes more than the device claims to have. Returns whether
+ * it escapes the watchdog. */
+gboolean check_limits (cl_kernel kernel, cl_uint dimensions, const size_t *size,
+    const size_t *group);
 /* The function of an import extension, if it is switched on. */
 gpointer find_import_function (const char *name);
 /* Aborts if a kernel may not use @mem now. */
