@@ -53,8 +53,8 @@ INLINE void
 fill_tile (__local float *tile, IN_PLANE (src), IN_PLANE (src2), int step,
     float2 across, float2 down, Window window)
 {
-  int left = get_group_id (0) * GROUP_X - window.radius;
-  int top = get_group_id (1) * GROUP_Y * STRIP - window.radius;
+  int left = group_index (0) * GROUP_X - window.radius;
+  int top = group_index (1) * GROUP_Y * STRIP - window.radius;
   int columns = GROUP_X + 2 * window.radius;
   int rows = GROUP_Y * STRIP + 2 * window.radius;
 

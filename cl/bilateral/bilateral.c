@@ -205,18 +205,21 @@ filter (ClvBilateral *bilateral, Window window, Image in, Image out)
   int width = out.planes[0].width, height = out.planes[0].height;
   cl_float2 across = fold_period (width), down = fold_period (height);
   int columns = 1, rows = item_size (variant, in.channels);
+  int side = 2 * window.radius + 1;
+  ClvKernel *kernel = get_kernel (bilateral, in.channels);
 
   if (variant == CLV_VARIANT_CPU) {
-    int side = 2 * window.radius + 1;
-
     columns = rows;
     rows = MIN (TILE_HEIGHT - 2 * window.radius, MAX_BAND_WORK / (side * side));
   }
-  clv_launch (get_kernel (bilateral, in.channels), clv_div_up (width, columns),
-      clv_div_up (height, rows), CLV_IN (&in.planes[0]), CLV_IN (&in.planes[1]),
-      CLV_OUT (&out.planes[0]), CLV_OUT (&out.planes[1]), CLV_INT (width),
-      CLV_INT (height), CLV_INT (in.step), CLV_INT (in.spare), CLV_INT (rows),
-      CLV_VALUE (across), CLV_VALUE (down), CLV_VALUE (window));
+  /* A tap takes some operations for its weight, and three for each channel. */
+  clv_kernel_set_cost (
+      kernel, (double) columns * rows * side * side * (5 + 3 * in.channels));
+  clv_launch (kernel, clv_div_up (width, columns), clv_div_up (height, rows),
+      CLV_IN (&in.planes[0]), CLV_IN (&in.planes[1]), CLV_OUT (&out.planes[0]),
+      CLV_OUT (&out.planes[1]), CLV_INT (width), CLV_INT (height),
+      CLV_INT (in.step), CLV_INT (in.spare), CLV_INT (rows), CLV_VALUE (across),
+      CLV_VALUE (down), CLV_VALUE (window));
 }
 
 void

@@ -34,13 +34,30 @@ typedef struct
   /* Device, driver and platform versions: what a compiled program depends on */
   char *identity;
   gboolean is_cpu;
+  /* AMD's, Intel's or NVIDIA's, whichever driver runs it. */
+  gboolean is_desktop_gpu;
+  /* PoCL's major version, or 0 for any other driver. */
+  guint pocl_version;
+  /* Whether the device works in the host's memory, and has none of its own. */
+  gboolean unified_memory;
+  /* Whether the driver maps a copy of a buffer, and never the buffer. */
+  gboolean maps_copy;
+  gboolean has_int64;
   ClvVariant variant;
   cl_uint compute_units;
   cl_ulong memory_size;
   cl_ulong max_allocation;
+  cl_ulong local_memory_size;
+  size_t max_group_size;
+  /* In rough arithmetic operations: the most that one launch may take, and how
+   * much a queue enqueues at a time (see clv_queue_pace). */
+  double launch_budget;
+  double piece_budget;
 
   /*< private >*/
   GMutex programs_lock;
+  /* A build has ended, or a queue that may wait for one was interrupted. */
+  GCond programs_changed;
   GHashTable *programs;
 } ClvDevice;
 
@@ -52,11 +69,16 @@ typedef struct
 } ClvFootprint;
 
 /* Finds the device that @selector names: "gpu", "cpu", an index or part of a
- * name. NULL or "" means GST_CLV_DEVICE, else the first GPU, else any. */
+ * name. NULL or "" means GST_CLV_DEVICE, else the first GPU, else any. Devices
+ * that are not usable are passed over, but count for the index. */
 cl_device_id clv_discover (const char *selector, GError **error);
 
 /* Whether @selector, which is not empty, describes @device. */
 gboolean clv_device_matches (const ClvDevice *device, const char *selector);
+
+/* Fails, saying why, if @id is older than OpenCL 1.2, is not available or has
+ * no compiler. */
+gboolean clv_device_check_usable (cl_device_id id, GError **error);
 
 /* Retains @context, or creates one if it is NULL. */
 ClvDevice *clv_device_new (cl_device_id id, cl_context context, GError **error);
@@ -72,6 +94,9 @@ gboolean clv_device_has_extension (const ClvDevice *device, const char *name);
 /* Fails, with the size needed and the size there is, if a job cannot fit. */
 gboolean clv_device_check_fit (
     const ClvDevice *device, ClvFootprint footprint, GError **error);
+
+/* Whether the device has the work-groups and local memory for @variant. */
+gboolean clv_device_fits_variant (const ClvDevice *device, ClvVariant variant);
 
 const char *clv_variant_name (ClvVariant variant);
 

@@ -131,6 +131,20 @@ set_no_match_error (GArray *candidates, const char *selector, GError **error)
       selector, list->str);
 }
 
+/* Sets @flaw, unless it is set, to why a device that matches is not usable. */
+static cl_device_id
+find_usable (GArray *candidates, const char *selector, GError **flaw)
+{
+  for (guint i = 0; i < candidates->len; i++) {
+    const Candidate *candidate = &g_array_index (candidates, Candidate, i);
+
+    if (matches (candidate, i, selector) &&
+        clv_device_check_usable (candidate->id, *flaw ? NULL : flaw))
+      return candidate->id;
+  }
+  return NULL;
+}
+
 cl_device_id
 clv_discover (const char *selector, GError **error)
 {
@@ -141,19 +155,19 @@ clv_discover (const char *selector, GError **error)
 
   if (!selector || !*selector)
     selector = g_getenv ("GST_CLV_DEVICE");
+
   gboolean automatic = !selector || !*selector;
+  g_autoptr (GError) flaw = NULL;
+  cl_device_id id =
+      find_usable (candidates, automatic ? "gpu" : selector, &flaw);
 
-  for (guint i = 0; i < candidates->len; i++) {
-    const Candidate *candidate = &g_array_index (candidates, Candidate, i);
-
-    if (matches (candidate, i, automatic ? "gpu" : selector))
-      return candidate->id;
-  }
-  if (automatic)
-    return g_array_index (candidates, Candidate, 0).id;
-
-  set_no_match_error (candidates, selector, error);
-  return NULL;
+  if (!id && automatic)
+    id = find_usable (candidates, "", &flaw);
+  if (!id && flaw)
+    g_propagate_error (error, g_steal_pointer (&flaw));
+  else if (!id)
+    set_no_match_error (candidates, selector, error);
+  return id;
 }
 
 gboolean

@@ -30,6 +30,7 @@ status_name (cl_int status)
     NAME (CL_INVALID_ARG_SIZE);
     NAME (CL_INVALID_KERNEL_ARGS);
     NAME (CL_INVALID_WORK_GROUP_SIZE);
+    NAME (CL_INVALID_WORK_ITEM_SIZE);
     NAME (CL_INVALID_EVENT);
     NAME (CL_INVALID_OPERATION);
     NAME (CL_INVALID_BUFFER_SIZE);
@@ -56,5 +57,19 @@ clv_check (cl_int status, const char *call, GError **error)
                   "restart the pipeline."
                 : "Restart the pipeline; if it happens again, update the "
                   "OpenCL driver or choose another device.");
+  return FALSE;
+}
+
+gboolean
+clv_check_resources (cl_int status, const char *call, GError **error)
+{
+  if (status != CL_OUT_OF_RESOURCES && status != CL_INVALID_WORK_GROUP_SIZE &&
+      status != CL_INVALID_WORK_ITEM_SIZE)
+    return clv_check (status, call, error);
+
+  g_set_error (error, CLV_ERROR, CLV_ERROR_UNFIT,
+      "%s failed with %s (%d), as the kernel needs more than the device has. "
+      "Update the OpenCL driver, or choose another device.",
+      call, status_name (status), status);
   return FALSE;
 }

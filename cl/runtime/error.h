@@ -15,6 +15,8 @@ typedef enum
   CLV_ERROR_NO_MEMORY,
   CLV_ERROR_SETTINGS,
   CLV_ERROR_BAD_FRAME,
+  /* These kernels need more than the device has; another variant may not. */
+  CLV_ERROR_UNFIT,
   /* The work was abandoned on request, which is nothing to report. */
   CLV_ERROR_INTERRUPTED,
 } ClvError;
@@ -29,3 +31,6 @@ GQuark clv_shared_error_quark (void);
 /* Returns whether @status, which the OpenCL function @call gave, is success,
  * and sets @error if not. */
 gboolean clv_check (cl_int status, const char *call, GError **error);
+/* The same for a call that builds a kernel or launches it for the first time,
+ * where a want of resources is CLV_ERROR_UNFIT. */
+gboolean clv_check_resources (cl_int status, const char *call, GError **error);

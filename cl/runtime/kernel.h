@@ -9,7 +9,7 @@ typedef struct _ClvKernel ClvKernel;
 
 /* Builds prelude.cl followed by @sources, or finds the result in the device's
  * cache or on disk. @options is a printf format; keep floats out of it, as
- * they follow the locale. Blocks while it compiles. */
+ * they follow the locale. Blocks while it compiles, unless interrupted. */
 ClvProgram *clv_program_new (ClvQueue *queue, const char *const *sources,
     const char *options, ...) G_GNUC_PRINTF (3, 4);
 /* Frees its kernels too. Launches already enqueued still run. */
@@ -19,9 +19,20 @@ void clv_program_free (ClvProgram *program);
 
 /* A kernel of @program, which owns it. @name must be a literal. It runs in
  * work-groups of @group_x by @group_y, halved (y first) until the driver
- * allows it. Keep them independent of the frame: PoCL compiles each size. */
+ * allows it. Keep them independent of the frame: PoCL compiles each size. If
+ * the device is too small for it, the queue fails with CLV_ERROR_UNFIT. */
 ClvKernel *clv_program_kernel (
     ClvProgram *program, const char *name, int group_x, int group_y);
+
+/* Says about how many arithmetic operations the coming launches take for each
+ * work-item, or for each group if they are launched by groups. The default
+ * follows the size of the arguments, which misses work that settings multiply.
+ *
+ * A launch beyond the device's budget is split into several with a global
+ * offset. A kernel therefore uses group_index() for get_group_id(), and neither
+ * get_num_groups() nor get_global_size(). The exception is one that is launched
+ * by groups and has no cost, which is never split. */
+void clv_kernel_set_cost (ClvKernel *kernel, double operations);
 
 typedef enum
 {

@@ -4,11 +4,12 @@ cl_sources += files(
   'discover.c',
   'diskcache.c',
   'error.c',
+  'exit.c',
   'import.c',
   'kernel.c',
   'plane.c',
+  'pocl.c',
   'program.c',
   'queue.c',
-  'turns.c',
 )
 cl_kernels += files('prelude.cl')

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "plane.h"
 
+#include "pocl.h"
+
 static cl_mem
 allocate (ClvQueue *queue, guint64 size, gconstpointer data)
 {
@@ -11,11 +13,21 @@ allocate (ClvQueue *queue, guint64 size, gconstpointer data)
       !clv_device_check_fit (queue->device, footprint, &queue->error))
     return NULL;
 
-  cl_mem mem = clCreateBuffer (queue->device->context,
-      CL_MEM_READ_WRITE | (data ? CL_MEM_COPY_HOST_PTR : 0), size,
-      (void *) data, &status);
+  cl_mem_flags flags = CL_MEM_READ_WRITE | (data ? CL_MEM_COPY_HOST_PTR : 0);
+  gboolean pocl = queue->device->pocl_version > 0;
+
+  /* PoCL would otherwise allocate at the first launch, and abort on failure. */
+  if (pocl && queue->device->unified_memory)
+    flags |= CL_MEM_ALLOC_HOST_PTR;
+
+  cl_mem mem = clCreateBuffer (
+      queue->device->context, flags, size, (void *) data, &status);
   if (!clv_queue_note (queue, status, "clCreateBuffer"))
     return NULL;
+  if (pocl && !clv_pocl_check_headroom (&queue->error)) {
+    clReleaseMemObject (mem);
+    return NULL;
+  }
 
   queue->allocated += size;
   queue->peak_allocated = MAX (queue->peak_allocated, queue->allocated);

@@ -20,6 +20,12 @@
 /* The records that follow a header of any type. */
 #define RECORDS(type, header) ((__global type *) ((header) + 1))
 
+/* get_group_id() in the whole of a launch that may have been split. */
+#define group_index(dimension) \
+  ((int) (get_group_id (dimension) + \
+      (uint) get_global_offset (dimension) / \
+          (uint) get_local_size (dimension)))
+
 /* Folds any index into [0, size) without repeating the edge: c b | a b c. */
 INLINE int
 reflect101 (int i, int size)

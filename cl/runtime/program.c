@@ -1,10 +1,30 @@
 /* SPDX-License-Identifier: MIT */
-/* Gets a program from memory, from disk or from the compiler, in that order. */
+/* Gets a program from memory, from disk or from the compiler, in that order.
+ * OpenCL cannot cancel a compile, so each has a thread of its own, which those
+ * who wait for it may abandon. */
 #include "program.h"
 
 #include "diskcache.h"
+#include "exit.h"
+#include "pocl.h"
 
 #include "prelude.cl.h"
+
+/* A program that is built or being built. Reference counted: the device's table
+ * holds it unless it has failed. */
+typedef struct
+{
+  ClvDevice *device;
+  char *key, *source, *options;
+
+  /* Under the device's lock. */
+  GThread *thread;
+  guint n_waiting;
+  gboolean done;
+  /* Once it is done, one of these is set. */
+  cl_program program;
+  GError *error;
+} Build;
 
 static cl_program
 load_binary (ClvDevice *device, const char *key, const char *options)
@@ -85,9 +105,10 @@ set_build_error (ClvDevice *device, cl_program program, GError **error)
   g_autofree char *text = g_utf8_make_valid (log, -1);
 
   g_set_error (error, CLV_ERROR, CLV_ERROR_BUILD,
-      "A kernel failed to build for %s. Update the OpenCL driver, or try "
-      "another GST_CLV_VARIANT (cpu, gpu or mali). Build log:\n%s",
-      device->identity, text);
+      "A kernel failed to build for %s%s. Update the OpenCL driver, or choose "
+      "another device. Build log:\n%s",
+      device->identity,
+      device->has_int64 ? "" : ", which lacks 64-bit integers", text);
 }
 
 static cl_program
@@ -104,37 +125,156 @@ compile (
   status = clBuildProgram (program, 1, &device->id, options, NULL, NULL);
   if (status == CL_BUILD_PROGRAM_FAILURE)
     set_build_error (device, program, error);
-  else if (clv_check (status, "clBuildProgram", error))
+  else if (clv_check_resources (status, "clBuildProgram", error))
     return program;
 
   clReleaseProgram (program);
   return NULL;
 }
 
-cl_program
-clv_device_get_program (ClvDevice *device, const char *const *sources,
+/* Not if nobody wants the program any more, as exit() would have to wait.
+ *
+ * PoCL generates the code of every kernel when it is asked for a binary, which
+ * takes seconds, and lets no launch start meanwhile. If another stream is
+ * running, PoCL's own cache has to do. */
+static gboolean
+is_worth_saving (const Build *build, guint pocl_launches_before)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&build->device->programs_lock);
+
+  return build->n_waiting > 0 && !clv_exit_has_begun () &&
+      (!build->device->pocl_version ||
+          clv_pocl_count_launches () == pocl_launches_before);
+}
+
+static void
+build_clear (gpointer data)
+{
+  Build *build = data;
+
+  g_clear_pointer (&build->thread, g_thread_unref);
+  g_clear_pointer (&build->program, clReleaseProgram);
+  g_clear_error (&build->error);
+  g_free (build->key);
+  g_free (build->source);
+  g_free (build->options);
+}
+
+static void
+build_unref (gpointer build)
+{
+  g_atomic_rc_box_release_full (build, build_clear);
+}
+
+/* Owns a reference to the build, one to the device and a hold on exit(). */
+static gpointer
+run_build (gpointer data)
+{
+  Build *build = data;
+  ClvDevice *device = build->device;
+  guint pocl_launches = clv_pocl_count_launches ();
+
+  build->program = load_binary (device, build->key, build->options);
+  if (!build->program) {
+    build->program =
+        compile (device, build->source, build->options, &build->error);
+    if (build->program && is_worth_saving (build, pocl_launches))
+      save_binary (build->program, build->key);
+  }
+  g_clear_pointer (&build->source, g_free);
+
+  g_mutex_lock (&device->programs_lock);
+  build->done = TRUE;
+  if (!build->program)
+    g_hash_table_remove (device->programs, build->key);
+  g_cond_broadcast (&device->programs_changed);
+  g_mutex_unlock (&device->programs_lock);
+
+  build_unref (build);
+  clv_device_unref (device);
+  clv_exit_release ();
+  return NULL;
+}
+
+static Build *
+start_build_unlocked (ClvDevice *device, const char *key, const char *source,
     const char *options, GError **error)
 {
+  if ((device->pocl_version && !clv_pocl_check_headroom (error)) ||
+      !clv_exit_hold (error))
+    return NULL;
+
+  Build *build = g_atomic_rc_box_new0 (Build);
+  build->device = clv_device_ref (device);
+  build->key = g_strdup (key);
+  build->source = g_strdup (source);
+  build->options = g_strdup (options);
+  build->thread = g_thread_try_new ("clv-compile", run_build, build, NULL);
+  if (!build->thread) {
+    build_unref (build);
+    clv_device_unref (device);
+    clv_exit_release ();
+    clv_check (CL_OUT_OF_HOST_MEMORY, "Starting a thread", error);
+    return NULL;
+  }
+  g_hash_table_insert (
+      device->programs, build->key, g_atomic_rc_box_acquire (build));
+  return build;
+}
+
+/* Hands over the thread to the first who sees that the build is done. */
+static GThread *
+wait_for_build_unlocked (ClvQueue *queue, Build *build)
+{
+  ClvDevice *device = queue->device;
+
+  build->n_waiting++;
+  while (!build->done && clv_queue_may_continue (queue))
+    g_cond_wait (&device->programs_changed, &device->programs_lock);
+  build->n_waiting--;
+
+  if (!build->done)
+    return NULL;
+  if (build->error)
+    clv_queue_fail (queue, g_error_copy (build->error));
+  return g_steal_pointer (&build->thread);
+}
+
+cl_program
+clv_program_get (
+    ClvQueue *queue, const char *const *sources, const char *options)
+{
+  ClvDevice *device = queue->device;
   g_autofree char *body = g_strjoinv ("", (char **) sources);
   g_autofree char *source = g_strconcat (prelude_cl, body, NULL);
   g_autofree char *inputs =
       g_strjoin ("\n", device->identity, options, source, NULL);
   g_autofree char *key =
       g_compute_checksum_for_string (G_CHECKSUM_SHA256, inputs, -1);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&device->programs_lock);
-  cl_program program = g_hash_table_lookup (device->programs, key);
+  GThread *thread = NULL;
 
-  if (program)
-    return program;
+  if (!clv_queue_may_continue (queue))
+    return NULL;
 
-  program = load_binary (device, key, options);
-  if (!program) {
-    program = compile (device, source, options, error);
-    if (!program)
-      return NULL;
-    save_binary (program, key);
-  }
-  g_hash_table_insert (device->programs, g_steal_pointer (&key), program);
+  g_mutex_lock (&device->programs_lock);
+  if (!device->programs)
+    device->programs =
+        g_hash_table_new_full (g_str_hash, g_str_equal, NULL, build_unref);
+
+  Build *build = g_hash_table_lookup (device->programs, key);
+  if (!build)
+    build = start_build_unlocked (device, key, source, options, &queue->error);
+  if (build)
+    thread = wait_for_build_unlocked (queue, g_atomic_rc_box_acquire (build));
+  g_mutex_unlock (&device->programs_lock);
+
+  /* The device then goes with its last user, and not some time later. */
+  if (thread)
+    g_thread_join (thread);
+
+  cl_program program =
+      build && !clv_queue_failed (queue) ? build->program : NULL;
+  g_clear_pointer (&build, build_unref);
   return program;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "queue.h"
 
-#include "turns.h"
+#include "exit.h"
 
 void
 clv_event_release (gpointer event)
@@ -51,6 +51,9 @@ clv_queue_new (ClvDevice *device, gboolean profile, GError **error)
   if (!clv_check (status, "clCreateCommandQueue", error))
     return NULL;
 
+  /* Pipelines are mostly started by the thread that will call exit(). */
+  clv_exit_watch ();
+
   ClvQueue *queue = g_new0 (ClvQueue, 1);
   queue->device = clv_device_ref (device);
   queue->handle = handle;
@@ -65,7 +68,7 @@ void
 clv_queue_free (ClvQueue *queue)
 {
   clFinish (queue->handle);
-  clv_turns_forget (queue);
+  g_clear_pointer (&queue->last_piece, clReleaseEvent);
   g_ptr_array_unref (queue->waits);
   g_ptr_array_unref (queue->watched);
   g_clear_pointer (&queue->timings, g_array_unref);
@@ -101,7 +104,38 @@ clv_queue_fail (ClvQueue *queue, GError *error)
 void
 clv_queue_interrupt (ClvQueue *queue)
 {
+  ClvDevice *device = queue->device;
+
+  g_mutex_lock (&device->programs_lock);
   g_atomic_int_set (&queue->interrupted, TRUE);
+  g_cond_broadcast (&device->programs_changed);
+  g_mutex_unlock (&device->programs_lock);
+}
+
+gboolean
+clv_queue_may_continue (ClvQueue *queue)
+{
+  if (!queue->error && g_atomic_int_get (&queue->interrupted))
+    g_set_error_literal (&queue->error, CLV_ERROR, CLV_ERROR_INTERRUPTED,
+        "The work was interrupted.");
+  return !queue->error;
+}
+
+/* The device has the piece just ended to work on while the host waits for the
+ * one before, so it never stands idle. */
+void
+clv_queue_pace (ClvQueue *queue, double operations)
+{
+  if (queue->piece_operations >= queue->device->piece_budget) {
+    cl_event earlier = queue->last_piece;
+
+    queue->last_piece = clv_queue_submit (queue);
+    queue->piece_operations = 0;
+    if (earlier && !queue->error)
+      clv_event_wait (earlier, &queue->error);
+    g_clear_pointer (&earlier, clReleaseEvent);
+  }
+  queue->piece_operations += operations;
 }
 
 void

@@ -47,6 +47,9 @@ typedef struct
   GArray *timings;
   gboolean watched_in_use;
   gint interrupted;
+  /* The end of the last whole piece of work, and the work enqueued since. */
+  cl_event last_piece;
+  double piece_operations;
 } ClvQueue;
 
 /* One launch on a profiling queue. */
@@ -68,8 +71,14 @@ gboolean clv_queue_note (ClvQueue *queue, cl_int status, const char *call);
 void clv_queue_fail (ClvQueue *queue, GError *error);
 
 /* From any thread: makes the queue fail with CLV_ERROR_INTERRUPTED at its next
- * launch, so that its owner soon returns. */
+ * launch, or at once if it waits for a compile. What is enqueued still runs. */
 void clv_queue_interrupt (ClvQueue *queue);
+/* Fails the queue if it was interrupted, and returns whether it is sound. */
+gboolean clv_queue_may_continue (ClvQueue *queue);
+
+/* Announces a launch of so many @operations. Enqueued work cannot be taken
+ * back, so this blocks while the device is two pieces of work behind. */
+void clv_queue_pace (ClvQueue *queue, double operations);
 
 /* Says whether the commands that follow use watched memory. */
 void clv_queue_use_watched (ClvQueue *queue, gboolean in_use);
