@@ -36,6 +36,7 @@ destroy (gpointer data)
   ClvBuffer *buffer = data;
 
   g_array_unref (buffer->accesses);
+  g_clear_pointer (&buffer->staging, clv_staging_free);
   g_clear_pointer (&buffer->mem, clReleaseMemObject);
   g_clear_error (&buffer->broken);
   g_mutex_clear (&buffer->lock);
@@ -123,8 +124,11 @@ allocate (ClvHeap *heap, gsize size, GError **error)
   buffer->accesses = g_array_new (FALSE, FALSE, sizeof (Access));
   g_array_set_clear_func (buffer->accesses, access_clear);
   g_mutex_init (&buffer->lock);
+  /* A graphics card may keep memory with this flag on the host's side of the
+   * bus, where its kernels are slow. */
   buffer->mem = clCreateBuffer (device->context,
-      CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, size, NULL, &status);
+      CL_MEM_READ_WRITE | (device->unified_memory ? CL_MEM_ALLOC_HOST_PTR : 0),
+      size, NULL, &status);
 
   if (clv_check (status, "clCreateBuffer", error) &&
       clv_check (clEnqueueFillBuffer (heap->transfers->handle, buffer->mem,
@@ -290,20 +294,39 @@ wait_for_device (ClvBuffer *buffer, gboolean write, GError **error)
 }
 
 static gboolean
+map_staging_unlocked (ClvBuffer *buffer, gboolean fetch, GError **error)
+{
+  ClvQueue *transfers = buffer->heap->transfers;
+
+  if (!buffer->staging)
+    buffer->staging = clv_staging_new (transfers, buffer->size, error);
+  if (!buffer->staging)
+    return FALSE;
+
+  buffer->mapped = buffer->staging->data;
+  return !fetch ||
+      clv_check (clEnqueueReadBuffer (transfers->handle, buffer->mem, CL_TRUE,
+                     0, buffer->mapped_size, buffer->mapped, 0, NULL, NULL),
+          "clEnqueueReadBuffer", error);
+}
+
+static gboolean
 map_unlocked (ClvBuffer *buffer, gboolean write, gsize size, GError **error)
 {
-  cl_map_flags flags = CL_MAP_READ;
+  const ClvQueue *transfers = buffer->heap->transfers;
+  gboolean fetch = !write || !buffer->undefined;
+  cl_map_flags flags = CL_MAP_WRITE_INVALIDATE_REGION;
   cl_int status;
 
-  if (write && buffer->undefined)
-    flags = CL_MAP_WRITE_INVALIDATE_REGION;
-  else if (write)
-    flags |= CL_MAP_WRITE;
-
-  buffer->mapped = clEnqueueMapBuffer (buffer->heap->transfers->handle,
-      buffer->mem, CL_TRUE, flags, 0, size, 0, NULL, NULL, &status);
   buffer->mapped_size = size;
   buffer->mapped_for_writing = write;
+  if (!transfers->device->unified_memory)
+    return map_staging_unlocked (buffer, fetch, error);
+
+  if (fetch)
+    flags = CL_MAP_READ | (write ? CL_MAP_WRITE : 0);
+  buffer->mapped = clEnqueueMapBuffer (transfers->handle, buffer->mem, CL_TRUE,
+      flags, 0, size, 0, NULL, NULL, &status);
   return clv_check (status, "clEnqueueMapBuffer", error);
 }
 
@@ -311,11 +334,17 @@ static void
 unmap_unlocked (ClvBuffer *buffer)
 {
   cl_command_queue transfers = buffer->heap->transfers->handle;
-  cl_event done;
-  cl_int status = clEnqueueUnmapMemObject (
-      transfers, buffer->mem, buffer->mapped, 0, NULL, &done);
+  cl_event done = NULL;
 
-  if (!clv_check (status, "clEnqueueUnmapMemObject", &buffer->broken))
+  if (!buffer->staging)
+    clv_check (clEnqueueUnmapMemObject (
+                   transfers, buffer->mem, buffer->mapped, 0, NULL, &done),
+        "clEnqueueUnmapMemObject", &buffer->broken);
+  else if (buffer->mapped_for_writing)
+    clv_check (clEnqueueWriteBuffer (transfers, buffer->mem, CL_FALSE, 0,
+                   buffer->mapped_size, buffer->mapped, 0, NULL, &done),
+        "clEnqueueWriteBuffer", &buffer->broken);
+  if (!done)
     return;
 
   clv_check (clFlush (transfers), "clFlush", &buffer->broken);
@@ -393,4 +422,26 @@ clv_buffer_unmap (ClvBuffer *buffer)
   if (--buffer->n_maps == 0)
     unmap_unlocked (buffer);
   g_mutex_unlock (&buffer->lock);
+}
+
+gboolean
+clv_buffer_write_rows (ClvBuffer *buffer, const ClvPlane *plane,
+    gconstpointer data, gsize data_stride, GError **error)
+{
+  cl_command_queue transfers = buffer->heap->transfers->handle;
+  const size_t origin[3] = { plane->offset }, data_origin[3] = { 0 };
+  const size_t region[3] = { (size_t) plane->width * plane->pixel_size,
+    plane->height, 1 };
+  cl_event done;
+
+  if (!wait_for_device (buffer, TRUE, error) ||
+      !clv_check (clEnqueueWriteBufferRect (transfers, buffer->mem, CL_TRUE,
+                      origin, data_origin, region, plane->stride, 0,
+                      data_stride, 0, data, 0, NULL, &done),
+          "clEnqueueWriteBufferRect", error))
+    return FALSE;
+
+  clv_buffer_release (buffer, transfers, TRUE, done);
+  clReleaseEvent (done);
+  return TRUE;
 }

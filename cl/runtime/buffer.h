@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
-#include "queue.h"
+#include "plane.h"
+#include "staging.h"
 
 /* Where a device's buffers come from. Freed ones wait in a bounded free list,
  * so that a steady stream stops allocating. Reference counted and thread safe.
@@ -36,6 +37,8 @@ typedef struct
   gboolean undefined;
   /* Why the contents are lost: an unmap or a map for writing failed. */
   GError *broken;
+  /* What is mapped in its place on a discrete card, from the first map on. */
+  ClvStaging *staging;
   gpointer mapped;
   guint n_maps;
   gboolean mapped_for_writing;
@@ -54,6 +57,12 @@ void clv_buffer_discard (ClvBuffer *buffer);
 gpointer clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error);
 /* Does not block. A failure shows at the buffer's next use. */
 void clv_buffer_unmap (ClvBuffer *buffer);
+
+/* Fills @plane, a part of the buffer, which is not mapped, from the rows at
+ * @data. Blocks until they have been read. Where the device's maps_copy is set,
+ * this takes one copy and a map takes two. */
+gboolean clv_buffer_write_rows (ClvBuffer *buffer, const ClvPlane *plane,
+    gconstpointer data, gsize data_stride, GError **error);
 
 /* Whether a map keeps kernels from reading, or from writing if @write. */
 gboolean clv_buffer_is_busy (ClvBuffer *buffer, gboolean write);

@@ -11,5 +11,6 @@ cl_sources += files(
   'pocl.c',
   'program.c',
   'queue.c',
+  'staging.c',
 )
 cl_kernels += files('prelude.cl')
