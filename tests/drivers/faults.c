@@ -219,6 +219,16 @@ GST_START_TEST (test_every_call_fails_in_turn)
 }
 GST_END_TEST;
 
+/* Frames go up and down through staging memory, or are written as rectangles.
+ */
+GST_START_TEST (test_transfers_fail)
+{
+  layer_pose (__i__ ? "panfrost" : "mali");
+  layer_settings ()->discrete = !__i__;
+  sweep_chain ("clbilateral", FALSE);
+}
+GST_END_TEST;
+
 /* The ways in that a copied frame does not take. */
 GST_START_TEST (test_wrapping_and_importing_fail)
 {
@@ -338,6 +348,7 @@ faults_suite (void)
 
   suite_add_tcase (suite, tcase);
   tcase_add_loop_test (tcase, test_every_call_fails_in_turn, 0, N_CHAINS);
+  tcase_add_loop_test (tcase, test_transfers_fail, 0, 2);
   tcase_add_loop_test (tcase, test_wrapping_and_importing_fail, 0, 4);
   tcase_add_loop_test (tcase, test_every_build_fails, 0, N_CHAINS + 1);
   tcase_add_loop_test (tcase, test_stopping_repeats_no_error, 0, 2);
