@@ -22,6 +22,8 @@ struct _ClvPoclKernel
 {
   ClvQueue *queue;
   Code *code;
+  /* Its entry in launchers. Only compared. */
+  GThread *launcher;
   /* Whether the launch being enqueued may load a copy, and runs alone. */
   gboolean loads, alone;
 
@@ -33,12 +35,13 @@ struct _ClvPoclKernel
   gboolean reloaded;
 };
 
-static gint launches;
+static GMutex lock;
+/* For each kernel that has been launched, the thread that first did so. */
+static GSList *launchers;
 
 static Code *
 find_code (const char *identity)
 {
-  static GMutex lock;
   static GHashTable *all;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
@@ -77,6 +80,10 @@ clv_pocl_kernel_free (ClvPoclKernel *kernel)
   g_ptr_array_remove_fast (kernel->code->users, kernel);
   g_mutex_unlock (&kernel->code->lock);
   g_clear_pointer (&kernel->last_launch, clReleaseEvent);
+
+  g_mutex_lock (&lock);
+  launchers = g_slist_remove (launchers, kernel->launcher);
+  g_mutex_unlock (&lock);
   g_free (kernel);
 }
 
@@ -144,7 +151,13 @@ clv_pocl_begin_launch (
   gboolean has_offset = offset[0] > 0 || offset[1] > 0;
   gboolean first = kernel->widest == 0 && !has_offset;
 
-  g_atomic_int_inc (&launches);
+  if (!kernel->launcher) {
+    kernel->launcher = g_thread_self ();
+    g_mutex_lock (&lock);
+    launchers = g_slist_prepend (launchers, kernel->launcher);
+    g_mutex_unlock (&lock);
+  }
+
   kernel->loads = has_offset || width > kernel->widest;
   kernel->alone = FALSE;
   g_mutex_lock (&kernel->code->lock);
@@ -190,10 +203,16 @@ clv_pocl_end_launch (ClvPoclKernel *kernel, cl_event launch)
   g_mutex_unlock (&kernel->code->lock);
 }
 
-guint
-clv_pocl_count_launches (void)
+gboolean
+clv_pocl_is_used_beside (const GThread *thread)
 {
-  return g_atomic_int_get (&launches);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  for (const GSList *link = launchers; link; link = link->next) {
+    if (link->data != thread)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 /* Pages that are never touched cost nothing, but count against the limits. */

@@ -25,8 +25,9 @@ gboolean clv_pocl_begin_launch (
     ClvPoclKernel *kernel, const size_t offset[2], const size_t size[2]);
 void clv_pocl_end_launch (ClvPoclKernel *kernel, cl_event launch);
 
-/* Counts the launches of all queues on PoCL, modulo 2^32. */
-guint clv_pocl_count_launches (void);
+/* Whether a thread other than @thread has launched a kernel that still exists,
+ * as another branch or pipeline would. */
+gboolean clv_pocl_is_used_beside (const GThread *thread);
 
 /* Fails unless the process could still allocate what PoCL's compiler needs. */
 gboolean clv_pocl_check_headroom (GError **error);

@@ -16,6 +16,8 @@ typedef struct
 {
   ClvDevice *device;
   char *key, *source, *options;
+  /* The thread that asked for it first. Only compared. */
+  GThread *requester;
 
   /* Under the device's lock. */
   GThread *thread;
@@ -138,14 +140,14 @@ compile (
  * takes seconds, and lets no launch start meanwhile. If another stream is
  * running, PoCL's own cache has to do. */
 static gboolean
-is_worth_saving (const Build *build, guint pocl_launches_before)
+is_worth_saving (const Build *build)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       g_mutex_locker_new (&build->device->programs_lock);
 
   return build->n_waiting > 0 && !clv_exit_has_begun () &&
-      (!build->device->pocl_version ||
-          clv_pocl_count_launches () == pocl_launches_before);
+      !(build->device->pocl_version &&
+          clv_pocl_is_used_beside (build->requester));
 }
 
 static void
@@ -173,13 +175,12 @@ run_build (gpointer data)
 {
   Build *build = data;
   ClvDevice *device = build->device;
-  guint pocl_launches = clv_pocl_count_launches ();
 
   build->program = load_binary (device, build->key, build->options);
   if (!build->program) {
     build->program =
         compile (device, build->source, build->options, &build->error);
-    if (build->program && is_worth_saving (build, pocl_launches))
+    if (build->program && is_worth_saving (build))
       save_binary (build->program, build->key);
   }
   g_clear_pointer (&build->source, g_free);
@@ -210,6 +211,7 @@ start_build_unlocked (ClvDevice *device, const char *key, const char *source,
   build->key = g_strdup (key);
   build->source = g_strdup (source);
   build->options = g_strdup (options);
+  build->requester = g_thread_self ();
   build->thread = g_thread_try_new ("clv-compile", run_build, build, NULL);
   if (!build->thread) {
     build_unref (build);

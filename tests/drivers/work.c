@@ -287,13 +287,9 @@ GST_START_TEST (test_no_binary_is_fetched_beside_a_running_queue)
   layer_reset_counts ();
   /* The fetch gets no further, so the folder stays empty. */
   layer_fail ("clGetProgramInfo", 1, CL_OUT_OF_HOST_MEMORY);
-  layer_block ("clBuildProgram");
-  GThread *thread = g_thread_new (NULL, build, compiling);
-  layer_wait_for_count ("clBuildProgram", 1);
   if (running)
     launch (other);
-  layer_block (NULL);
-  g_thread_join (thread);
+  g_thread_join (g_thread_new (NULL, build, compiling));
 
   ck_assert_int_eq (
       layer_count ("clGetProgramInfo"), !running || !device->pocl_version);
