@@ -1,14 +1,36 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvencoder.h"
 
-G_DEFINE_ABSTRACT_TYPE (
-    GstClvEncoder, gst_clv_encoder, GST_TYPE_BASE_TRANSFORM);
+/* What stays the same from one frame to the next. */
+typedef GstClvEncoderFrame GstClvEncoderPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
+    GstClvEncoder, gst_clv_encoder, GST_TYPE_CLV_ELEMENT);
+
+#define PRIVATE(self) \
+  ((GstClvEncoderPrivate *) gst_clv_encoder_get_instance_private ( \
+      GST_CLV_ENCODER (self)))
 
 static gboolean
 gst_clv_encoder_start (GstBaseTransform *trans)
 {
-  GST_CLV_ENCODER (trans)->frame = 0;
-  return TRUE;
+  *PRIVATE (trans) = (GstClvEncoderPrivate){ GST_ELEMENT (trans) };
+  return GST_BASE_TRANSFORM_CLASS (gst_clv_encoder_parent_class)->start (trans);
+}
+
+static GstCaps *
+get_output (GstBaseTransform *trans)
+{
+  GstClvEncoderClass *klass = GST_CLV_ENCODER_GET_CLASS (trans);
+
+  if (!klass->get_output)
+    return gst_pad_get_pad_template_caps (trans->srcpad);
+
+  gpointer settings = gst_clv_element_copy_settings (trans);
+  GstCaps *caps = gst_caps_from_string (klass->get_output (settings));
+
+  gst_clv_element_free_settings (trans, settings);
+  return caps;
 }
 
 static void
@@ -29,10 +51,9 @@ static GstCaps *
 gst_clv_encoder_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  GstClvEncoder *self = GST_CLV_ENCODER (trans);
   g_autoptr (GstCaps) kinds = direction == GST_PAD_SRC
       ? gst_pad_get_pad_template_caps (trans->sinkpad)
-      : GST_CLV_ENCODER_GET_CLASS (self)->get_output (self);
+      : get_output (trans);
   GstCaps *other = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
@@ -49,10 +70,11 @@ gst_clv_encoder_transform_caps (GstBaseTransform *trans,
 static gboolean
 gst_clv_encoder_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
 {
-  GstClvEncoder *self = GST_CLV_ENCODER (trans);
-
+  GST_CAT_INFO_OBJECT (GST_CLV_DEBUG (trans), trans,
+      "from %" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in, out);
   return gst_structure_get (gst_caps_get_structure (in, 0), "width", G_TYPE_INT,
-      &self->width, "height", G_TYPE_INT, &self->height, NULL);
+      &PRIVATE (trans)->width, "height", G_TYPE_INT, &PRIVATE (trans)->height,
+      NULL);
 }
 
 /* Saves upstream from repacking padded frames for our sake. */
@@ -78,7 +100,7 @@ push_gap (GstBaseTransform *trans, GstBuffer *buffer)
 static GstFlowReturn
 gst_clv_encoder_generate_output (GstBaseTransform *trans, GstBuffer **output)
 {
-  GstClvEncoder *self = GST_CLV_ENCODER (trans);
+  GstClvEncoderFrame frame = *PRIVATE (trans);
   g_autoptr (GstBuffer) buffer = g_steal_pointer (&trans->queued_buf);
   GError *error = NULL;
 
@@ -86,10 +108,13 @@ gst_clv_encoder_generate_output (GstBaseTransform *trans, GstBuffer **output)
   if (!buffer)
     return GST_FLOW_OK;
 
-  *output = GST_CLV_ENCODER_GET_CLASS (self)->encode (self, buffer, &error);
-  self->frame++;
+  frame.buffer = buffer;
+  frame.settings = gst_clv_element_copy_settings (trans);
+  *output = GST_CLV_ENCODER_GET_CLASS (trans)->encode (&frame, &error);
+  gst_clv_element_free_settings (trans, (gpointer) frame.settings);
+  PRIVATE (trans)->index++;
   if (error) {
-    gst_clv_post_error (GST_ELEMENT (self), error);
+    gst_clv_post_error (frame.element, error);
     return GST_FLOW_ERROR;
   }
 
@@ -102,14 +127,6 @@ gst_clv_encoder_generate_output (GstBaseTransform *trans, GstBuffer **output)
   return GST_FLOW_OK;
 }
 
-/* Never called. Having it keeps GstBaseTransform from passing frames through,
- * and from setting up a pool. */
-static GstFlowReturn
-gst_clv_encoder_transform_ip (GstBaseTransform *trans, GstBuffer *buffer)
-{
-  g_return_val_if_reached (GST_FLOW_ERROR);
-}
-
 static void
 gst_clv_encoder_class_init (GstClvEncoderClass *klass)
 {
@@ -120,7 +137,6 @@ gst_clv_encoder_class_init (GstClvEncoderClass *klass)
   trans_class->set_caps = gst_clv_encoder_set_caps;
   trans_class->propose_allocation = gst_clv_encoder_propose_allocation;
   trans_class->generate_output = gst_clv_encoder_generate_output;
-  trans_class->transform_ip = gst_clv_encoder_transform_ip;
 
   gst_clv_element_class_add_pad (klass, GST_PAD_SINK,
       gst_caps_from_string ("video/x-raw; video/x-raw(ANY)"));

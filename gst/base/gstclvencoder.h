@@ -4,37 +4,29 @@
 #pragma once
 
 #include "gstclvcaps.h"
+#include "gstclvelement.h"
 
-#include "gst/clv/gstclv-private.h"
+#define GST_TYPE_CLV_ENCODER (gst_clv_encoder_get_type ())
+G_DECLARE_DERIVABLE_TYPE (
+    GstClvEncoder, gst_clv_encoder, GST, CLV_ENCODER, GstClvElement)
 
-#include <gst/base/gstbasetransform.h>
-
+/* One frame to encode. */
 typedef struct
 {
-  GstBaseTransform parent;
-
+  GstElement *element;
+  gconstpointer settings;
+  GstBuffer *buffer;
   gint width, height;
   /* Counts from 0 since the element started. */
-  guint64 frame;
-} GstClvEncoder;
+  guint64 index;
+} GstClvEncoderFrame;
 
-typedef struct
+struct _GstClvEncoderClass
 {
-  GstBaseTransformClass parent_class;
+  GstClvElementClass parent_class;
 
-  /* What comes out, without size or rate. */
-  GstCaps *(*get_output) (GstClvEncoder *encoder);
+  /* Optional. Which of the source template's caps these settings give. */
+  const gchar *(*get_output) (gconstpointer settings);
   /* NULL without an error means that this frame gives nothing: a gap. */
-  GstBuffer *(*encode) (
-      GstClvEncoder *encoder, GstBuffer *buffer, GError **error);
-} GstClvEncoderClass;
-
-GType gst_clv_encoder_get_type (void);
-#define GST_TYPE_CLV_ENCODER (gst_clv_encoder_get_type ())
-#define GST_CLV_ENCODER(object) \
-  G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_CLV_ENCODER, GstClvEncoder)
-#define GST_CLV_ENCODER_CLASS(klass) \
-  G_TYPE_CHECK_CLASS_CAST (klass, GST_TYPE_CLV_ENCODER, GstClvEncoderClass)
-#define GST_CLV_ENCODER_GET_CLASS(object) \
-  G_TYPE_INSTANCE_GET_CLASS (object, GST_TYPE_CLV_ENCODER, GstClvEncoderClass)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClvEncoder, gst_object_unref)
+  GstBuffer *(*encode) (const GstClvEncoderFrame *frame, GError **error);
+};

@@ -60,12 +60,11 @@ try_native (GstClvInput *input, GstClvStream *stream, const gchar **why)
 {
   for (gint p = 0; p < count_planes (input); p++) {
     GstMemory *memory = peek_memory (input, p);
-    GstClvContext *context = gst_clv_memory_get_context (memory);
 
-    if (!context ||
-        context->device->context != stream->queue->device->context) {
-      *why = context ? "it belongs to another OpenCL context"
-                     : "it is in system memory";
+    if (!gst_clv_stream_owns (stream, memory)) {
+      *why = gst_clv_memory_get_context (memory)
+          ? "it belongs to another OpenCL context"
+          : "it is in system memory";
       return FALSE;
     }
     if (clv_buffer_is_busy (((GstClvMemory *) memory)->buffer, FALSE)) {
@@ -227,9 +226,10 @@ copy_frame (GstClvInput *input, GstClvStream *stream, gboolean stand_in)
 }
 
 static void
-log_path (const GstClvStream *stream, gchar **last, const gchar *how,
-    const gchar *why)
+log_path (GstClvStream *stream, const gchar *how, const gchar *why)
 {
+  gchar **last = &stream->input_path;
+
   if (*last && g_str_has_prefix (*last, how) && g_str_has_suffix (*last, why))
     return;
 
@@ -239,7 +239,7 @@ log_path (const GstClvStream *stream, gchar **last, const gchar *how,
 }
 
 void
-gst_clv_input_open (GstClvInput *input, GstClvStream *stream, gchar **path)
+gst_clv_input_open (GstClvInput *input, GstClvStream *stream)
 {
   g_autoptr (GError) refusal = NULL;
   const gchar *why =
@@ -252,18 +252,18 @@ gst_clv_input_open (GstClvInput *input, GstClvStream *stream, gchar **path)
     return;
 
   if (addressable && try_native (input, stream, &why)) {
-    log_path (stream, path, "used in place", "it is on the device");
+    log_path (stream, "used in place", "it is on the device");
   } else if (addressable && dmabuf && try_import (input, stream, &refusal)) {
     input->borrowed = TRUE;
-    log_path (stream, path, "imported without a copy",
+    log_path (stream, "imported without a copy",
         clv_importer_extension (stream->importer));
   } else if (addressable && stream->queue->device->is_cpu &&
       try_wrap (input, stream)) {
     input->borrowed = TRUE;
-    log_path (stream, path, "wrapped without a copy", "the device is the CPU");
+    log_path (stream, "wrapped without a copy", "the device is the CPU");
   } else {
     /* Downstream may have a use for a dma-buf, if we have none. */
     copy_frame (input, stream, input->must_copy || !dmabuf);
-    log_path (stream, path, "copied", refusal ? refusal->message : why);
+    log_path (stream, "copied", refusal ? refusal->message : why);
   }
 }

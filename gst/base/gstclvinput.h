@@ -24,7 +24,5 @@ typedef struct
   GstMemory *copy;
 } GstClvInput;
 
-/* Failure is left in the stream's queue. @path keeps the description that was
- * last logged, so that only a change is. */
-void gst_clv_input_open (
-    GstClvInput *input, GstClvStream *stream, gchar **path);
+/* Failure is left in the stream's queue. */
+void gst_clv_input_open (GstClvInput *input, GstClvStream *stream);

@@ -107,6 +107,7 @@ gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
   stream->context = gst_object_ref (context);
   stream->queue = queue;
   stream->importer = clv_importer_new (queue);
+  stream->luma = clv_luma_new (queue);
   stream->uses = g_array_new (FALSE, FALSE, sizeof (Use));
   g_array_set_clear_func (stream->uses, use_clear);
   stream->imports = g_ptr_array_new ();
@@ -128,7 +129,9 @@ gst_clv_stream_free (GstClvStream *stream)
   finish_reaping (stream);
   g_queue_clear_full (&stream->in_flight, pending_free);
   clv_importer_free (stream->importer);
+  clv_luma_free (stream->luma);
   clv_queue_free (stream->queue);
+  g_free (stream->input_path);
   g_array_unref (stream->uses);
   g_ptr_array_unref (stream->imports);
   g_array_unref (stream->holds);
@@ -198,6 +201,14 @@ gst_clv_stream_alloc (GstClvStream *stream, gsize size)
   if (memory)
     g_weak_ref_set (&((GstClvMemory *) memory)->reporter, stream->element);
   return memory;
+}
+
+gboolean
+gst_clv_stream_owns (const GstClvStream *stream, GstMemory *memory)
+{
+  GstClvContext *context = gst_clv_memory_get_context (memory);
+
+  return context && context->device->context == stream->queue->device->context;
 }
 
 ClvArray

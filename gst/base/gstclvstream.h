@@ -2,10 +2,10 @@
 /* One element's frames on their way through the device. */
 #pragma once
 
-#include "gst/clv/gstclv-private.h"
+#include "gst/clv/gstclvmeta.h"
 
+#include "cl/luma/luma.h"
 #include "cl/runtime/import.h"
-#include "cl/runtime/plane.h"
 
 /* Used by the streaming thread alone. A frame is gst_clv_stream_begin(), then
  * any uses, holds and launches, then gst_clv_stream_submit(). Failure is left
@@ -17,6 +17,9 @@ typedef struct
   GstClvContext *context;
   ClvQueue *queue;
   ClvImporter *importer;
+  ClvLuma *luma;
+  /* How the input was last reached, so that only a change is logged. */
+  gchar *input_path;
 
   /*< private >*/
   GArray *uses;
@@ -43,8 +46,10 @@ gboolean gst_clv_stream_drain (GstClvStream *stream, GError **error);
 /* New memory whose failures the element reports, or NULL. */
 GstMemory *gst_clv_stream_alloc (GstClvStream *stream, gsize size);
 
-/* Lets this frame's launches read, or @write, memory of the stream's context.
- */
+/* Whether @memory is on the device, in the stream's OpenCL context. */
+gboolean gst_clv_stream_owns (const GstClvStream *stream, GstMemory *memory);
+
+/* Lets this frame's launches read, or @write, memory that the stream owns. */
 ClvArray gst_clv_stream_use (
     GstClvStream *stream, GstMemory *memory, gboolean write);
 /* Lets them read an import, whose reference it takes. */

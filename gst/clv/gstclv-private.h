@@ -6,10 +6,6 @@
 #include "clv.h"
 
 #include "cl/runtime/buffer.h"
-#include "cl/fast/keypoint.h"
-#include "cl/frame/scaling.h"
-#include "cl/lk/track.h"
-#include "cl/tvl1/field.h"
 
 struct _GstClvContext
 {
@@ -42,62 +38,6 @@ typedef struct
   GWeakRef reporter;
 } GstClvMemory;
 
-/* What an element worked out from one frame. It never changes. */
-typedef struct
-{
-  /* In a layout of results.h. The resize meta has none. */
-  GstMemory *memory;
-  /* The frame that it came from, and the one before. */
-  gint width, height;
-  GstClockTime pts, previous_pts;
-  /* The size of a flow field. */
-  gint grid_width, grid_height;
-} GstClvResult;
-
-/* All our metas are this. */
-typedef struct
-{
-  GstMeta meta;
-  GstClvResult result;
-  /* From the result's frame into the buffer's, which has this size. */
-  ClvScaling transform;
-  gint width, height;
-
-  GMutex lock;
-  /* The result as mapped, and as moved into the buffer's frame. */
-  GBytes *mapped, *placed;
-} GstClvMeta;
-
-/* Each of our meta API types has its GstMetaInfo under this key. */
-#define GST_CLV_META_INFO_QUARK g_quark_from_static_string ("gst-clv-meta-info")
-
-/* The meta takes its own reference to the result's memory. */
-static inline GstClvMeta *
-gst_clv_meta_add (GstBuffer *buffer, GType api, GstClvResult *result)
-{
-  return (GstClvMeta *) gst_buffer_add_meta (
-      buffer, g_type_get_qdata (api, GST_CLV_META_INFO_QUARK), result);
-}
-
-/* Moves a meta that nobody has read yet into a frame of @width by @height, in
- * which all of the present frame fills @picture. */
-static inline void
-gst_clv_meta_move (
-    GstClvMeta *meta, const GstVideoRectangle *picture, gint width, gint height)
-{
-  ClvScaling *to = &meta->transform;
-  gdouble scale_x = (gdouble) picture->w / meta->width;
-  gdouble scale_y = (gdouble) picture->h / meta->height;
-
-  /* It is the pixels' edges that scale, half a pixel from their centres. */
-  to->offset_x = (to->offset_x + 0.5) * scale_x - 0.5 + picture->x;
-  to->offset_y = (to->offset_y + 0.5) * scale_y - 0.5 + picture->y;
-  to->scale_x *= scale_x;
-  to->scale_y *= scale_y;
-  meta->width = width;
-  meta->height = height;
-}
-
 /* Converts an error of the OpenCL layer to a domain of GStreamer's, and hands
  * it on as g_propagate_error() does. */
 void gst_clv_propagate_error (GError **dest, GError *error);
@@ -105,7 +45,10 @@ void gst_clv_propagate_error (GError **dest, GError *error);
 /* Posts @error, which it takes, on @element's bus. A failure of the device
  * spreads to all that wait for it, so a pipeline hears only of the first. */
 void gst_clv_post_error (GstElement *element, GError *error);
-/* The same for the element behind @reporter, if it is still there. */
+/* Posts @error, which it takes and which may be NULL, as a warning. Returns
+ * whether there was none. */
+gboolean gst_clv_post_warning (GstElement *element, GError *error);
+/* Posts an error for the element behind @reporter, if it is still there. */
 void gst_clv_report_error (GWeakRef *reporter, GError *error);
 /* Lets @element's pipeline hear of a failure of the device again. */
 void gst_clv_rearm_errors (GstElement *element);

@@ -49,14 +49,6 @@ open_device (cl_device_id id, cl_context handle, GError **error)
   return gst_object_ref_sink (context);
 }
 
-/**
- * gst_clv_context_new:
- * @device: (nullable): `gpu`, `cpu`, an index or part of a name; %NULL for
- *   `GST_CLV_DEVICE`, else the first GPU, else any device
- * @error: return location for a #GST_RESOURCE_ERROR
- *
- * Returns: (transfer full): a new context, or %NULL on error
- */
 GstClvContext *
 gst_clv_context_new (const gchar *device, GError **error)
 {
@@ -70,14 +62,6 @@ gst_clv_context_new (const gchar *device, GError **error)
   return open_device (id, NULL, error);
 }
 
-/**
- * gst_clv_context_new_wrapped: (skip)
- * @handle: the application's `cl_context`, which is retained
- * @device: the `cl_device_id` in it to run on
- * @error: return location for a #GST_RESOURCE_ERROR
- *
- * Returns: (transfer full): a new context, or %NULL on error
- */
 GstClvContext *
 gst_clv_context_new_wrapped (
     cl_context handle, cl_device_id device, GError **error)
@@ -87,12 +71,6 @@ gst_clv_context_new_wrapped (
   return open_device (device, handle, error);
 }
 
-/**
- * gst_clv_context_get_device_name:
- * @context: a #GstClvContext
- *
- * Returns: the name that the driver gives the device
- */
 const gchar *
 gst_clv_context_get_device_name (GstClvContext *context)
 {
@@ -101,12 +79,6 @@ gst_clv_context_get_device_name (GstClvContext *context)
   return context->device->name;
 }
 
-/**
- * gst_clv_context_get_cl_context: (skip)
- * @context: a #GstClvContext
- *
- * Returns: (transfer none): the `cl_context`
- */
 cl_context
 gst_clv_context_get_cl_context (GstClvContext *context)
 {
@@ -115,12 +87,6 @@ gst_clv_context_get_cl_context (GstClvContext *context)
   return context->device->context;
 }
 
-/**
- * gst_clv_context_get_cl_device: (skip)
- * @context: a #GstClvContext
- *
- * Returns: (transfer none): the `cl_device_id`
- */
 cl_device_id
 gst_clv_context_get_cl_device (GstClvContext *context)
 {
@@ -129,15 +95,6 @@ gst_clv_context_get_cl_device (GstClvContext *context)
   return context->device->id;
 }
 
-/**
- * gst_clv_context_to_gst_context:
- * @context: a #GstClvContext
- *
- * Packs @context for gst_element_set_context(). Elements take it up when they
- * go from READY to PAUSED.
- *
- * Returns: (transfer full): a persistent #GstContext
- */
 GstContext *
 gst_clv_context_to_gst_context (GstClvContext *context)
 {
@@ -146,12 +103,6 @@ gst_clv_context_to_gst_context (GstClvContext *context)
   return gst_clv_context_pack (context, TRUE);
 }
 
-/**
- * gst_clv_context_from_gst_context:
- * @gst_context: a #GstContext, as from gst_element_get_context()
- *
- * Returns: (transfer full) (nullable): the context in it, if there is one
- */
 GstClvContext *
 gst_clv_context_from_gst_context (GstContext *gst_context)
 {

@@ -13,6 +13,14 @@ G_BEGIN_DECLS
 #define GST_CLV_CONTEXT_TYPE "gst.clv.context"
 
 #define GST_TYPE_CLV_CONTEXT (gst_clv_context_get_type ())
+/**
+ * gst_clv_context_new:
+ * @device: (nullable): `gpu`, `cpu`, an index or part of a name; %NULL for
+ *   `GST_CLV_DEVICE`, else the first GPU, else any device
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * Returns: (transfer full): a new context, or %NULL on error
+ */
 GST_CLV_API
 G_DECLARE_FINAL_TYPE (
     GstClvContext, gst_clv_context, GST, CLV_CONTEXT, GstObject)
@@ -20,23 +28,64 @@ G_DECLARE_FINAL_TYPE (
 GST_CLV_API
 GstClvContext *gst_clv_context_new (const gchar *device, GError **error);
 
+/**
+ * gst_clv_context_get_device_name:
+ * @context: a #GstClvContext
+ *
+ * Returns: the name that the driver gives the device
+ */
 GST_CLV_API
 const gchar *gst_clv_context_get_device_name (GstClvContext *context);
 
+/**
+ * gst_clv_context_to_gst_context:
+ * @context: a #GstClvContext
+ *
+ * Packs @context for gst_element_set_context(). Elements take it up when they
+ * go from READY to PAUSED.
+ *
+ * Returns: (transfer full): a persistent #GstContext
+ */
 GST_CLV_API
 GstContext *gst_clv_context_to_gst_context (GstClvContext *context);
 
+/**
+ * gst_clv_context_from_gst_context:
+ * @gst_context: a #GstContext, as from gst_element_get_context()
+ *
+ * Returns: (transfer full) (nullable): the context in it, if there is one
+ */
 GST_CLV_API
 GstClvContext *gst_clv_context_from_gst_context (GstContext *gst_context);
 
 #ifndef __GI_SCANNER__
+/**
+ * gst_clv_context_new_wrapped: (skip)
+ * @handle: the application's `cl_context`, which is retained
+ * @device: the `cl_device_id` in it to run on
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * Returns: (transfer full): a new context, or %NULL on error
+ */
 GST_CLV_API
 GstClvContext *gst_clv_context_new_wrapped (
     struct _cl_context *handle, struct _cl_device_id *device, GError **error);
 
+/**
+ * gst_clv_context_get_cl_context: (skip)
+ * @context: a #GstClvContext
+ *
+ * Returns: (transfer none): the `cl_context`
+ */
 GST_CLV_API
 struct _cl_context *gst_clv_context_get_cl_context (GstClvContext *context);
 
+/**
+ * gst_clv_context_get_cl_device: (skip)
+ * @context: a #GstClvContext
+ *
+ * Returns: (transfer none): the `cl_device_id`
+ */
 GST_CLV_API
 struct _cl_device_id *gst_clv_context_get_cl_device (GstClvContext *context);
 #endif

@@ -37,6 +37,42 @@ get_pipeline (GstElement *element)
   return top;
 }
 
+/* Takes @error. The debug string has what a bug report needs: the release, the
+ * device and the input. */
+static void
+post (GstElement *element, GstMessageType type, GError *error)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "sink");
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  g_autofree gchar *input = gst_caps_to_string (caps), *device = NULL;
+
+  if (g_object_class_find_property (
+          G_OBJECT_GET_CLASS (element), "device-name"))
+    g_object_get (element, "device-name", &device, NULL);
+  gst_element_message_full (element, type, error->domain, error->code,
+      g_strdup (error->message),
+      g_strdup_printf ("gst-clvision " VERSION ", device: %s, input: %s",
+          device ? device : "none", input),
+      __FILE__, GST_FUNCTION, __LINE__);
+  g_error_free (error);
+}
+
+gboolean
+gst_clv_post_warning (GstElement *element, GError *error)
+{
+  GError *converted = NULL;
+
+  if (!error)
+    return TRUE;
+  if (g_error_matches (error, CLV_ERROR, CLV_ERROR_SETTINGS)) {
+    error->domain = GST_LIBRARY_ERROR;
+    error->code = GST_LIBRARY_ERROR_SETTINGS;
+  }
+  gst_clv_propagate_error (&converted, error);
+  post (element, GST_MESSAGE_WARNING, converted);
+  return FALSE;
+}
+
 void
 gst_clv_post_error (GstElement *element, GError *error)
 {
@@ -55,9 +91,7 @@ gst_clv_post_error (GstElement *element, GError *error)
     GST_WARNING_OBJECT (element, "also failed: %s", converted->message);
     return;
   }
-  gst_element_message_full (element, GST_MESSAGE_ERROR, converted->domain,
-      converted->code, g_strdup (converted->message), NULL, __FILE__,
-      GST_FUNCTION, __LINE__);
+  post (element, GST_MESSAGE_ERROR, g_steal_pointer (&converted));
 }
 
 void

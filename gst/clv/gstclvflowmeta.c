@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvmeta.h"
 
+#include "cl/tvl1/field.h"
+
 /* Where a column or row of the buffer's frame falls in the field. */
 typedef struct
 {
@@ -8,27 +10,6 @@ typedef struct
   /* Both are 0 outside the picture. */
   gfloat first_weight, second_weight;
 } Tap;
-
-GType
-gst_clv_flow_meta_api_get_type (void)
-{
-  static gsize once;
-
-  return gst_clv_meta_register (&once, "GstClvFlowMeta");
-}
-
-/**
- * gst_clv_buffer_get_flow_meta:
- * @buffer: a #GstBuffer
- *
- * Returns: (transfer none) (nullable): the meta, if @buffer has one
- */
-GstClvFlowMeta *
-gst_clv_buffer_get_flow_meta (GstBuffer *buffer)
-{
-  return (GstClvFlowMeta *) gst_buffer_get_meta (
-      buffer, GST_CLV_FLOW_META_API_TYPE);
-}
 
 /* @size is the result's frame along this axis, and @grid the field. */
 static Tap
@@ -47,25 +28,25 @@ find_tap (gfloat position, gfloat scale, gfloat offset, gint size, gint grid)
 }
 
 static Tap
-find_column (const GstClvMeta *meta, gfloat x)
+find_column (const GstClvResult *result, ClvScaling by, gfloat x)
 {
-  return find_tap (x, meta->transform.scale_x, meta->transform.offset_x,
-      meta->result.width, meta->result.grid_width);
+  return find_tap (
+      x, by.scale_x, by.offset_x, result->width, result->grid_width);
 }
 
 static Tap
-find_row (const GstClvMeta *meta, gfloat y)
+find_row (const GstClvResult *result, ClvScaling by, gfloat y)
 {
-  return find_tap (y, meta->transform.scale_y, meta->transform.offset_y,
-      meta->result.height, meta->result.grid_height);
+  return find_tap (
+      y, by.scale_y, by.offset_y, result->height, result->grid_height);
 }
 
 static inline void
-interpolate (const GstClvMeta *meta, const gfloat *field, Tap column, Tap row,
-    gfloat vector[2])
+interpolate (const GstClvResult *result, ClvScaling by, const gfloat *field,
+    Tap column, Tap row, gfloat vector[2])
 {
-  const gfloat scales[2] = { meta->transform.scale_x, meta->transform.scale_y };
-  gsize stride = 2 * (gsize) meta->result.grid_width;
+  const gfloat scales[2] = { by.scale_x, by.scale_y };
+  gsize stride = 2 * (gsize) result->grid_width;
 
   for (gint k = 0; k < 2; k++) {
     const gfloat *top = field + row.first * stride + k;
@@ -81,27 +62,45 @@ interpolate (const GstClvMeta *meta, const gfloat *field, Tap column, Tap row,
 }
 
 static GBytes *
-place_field (const GstClvMeta *meta, GBytes *mapped)
+place_field (const GstClvMeta *meta, GBytes *computed)
 {
-  if (!gst_clv_meta_has_moved (meta) &&
-      meta->result.grid_width == meta->width &&
-      meta->result.grid_height == meta->height)
-    return g_bytes_ref (mapped);
+  const GstClvResult *result = &meta->result;
+  ClvScaling by;
 
-  const gfloat *field = g_bytes_get_data (mapped, NULL);
+  clv_mapping_get_scaling (&meta->mapping, &by);
+  if (clv_mapping_is_identity (&meta->mapping) &&
+      result->grid_width == meta->width && result->grid_height == meta->height)
+    return g_bytes_ref (computed);
+
+  const gfloat *field = g_bytes_get_data (computed, NULL);
   gsize size = (gsize) CLV_FLOW_PIXEL_SIZE * meta->width * meta->height;
   gfloat *placed = g_malloc (size), *vector = placed;
   g_autofree Tap *columns = g_new (Tap, meta->width);
 
   for (gint x = 0; x < meta->width; x++)
-    columns[x] = find_column (meta, x);
+    columns[x] = find_column (result, by, x);
   for (gint y = 0; y < meta->height; y++) {
-    Tap row = find_row (meta, y);
+    Tap row = find_row (result, by, y);
 
     for (gint x = 0; x < meta->width; x++, vector += 2)
-      interpolate (meta, field, columns[x], row, vector);
+      interpolate (result, by, field, columns[x], row, vector);
   }
   return g_bytes_new_take (placed, size);
+}
+
+GType
+gst_clv_flow_meta_api_get_type (void)
+{
+  static GstClvResultType type = { "GstClvFlowMeta", .place = place_field };
+
+  return gst_clv_result_type_register (&type);
+}
+
+GstClvFlowMeta *
+gst_clv_buffer_get_flow_meta (GstBuffer *buffer)
+{
+  return (GstClvFlowMeta *) gst_buffer_get_meta (
+      buffer, GST_CLV_FLOW_META_API_TYPE);
 }
 
 static GBytes *
@@ -111,22 +110,9 @@ read_field (GstClvMeta *meta, gint *width, gint *height, GError **error)
     *width = meta ? meta->width : 0;
   if (height)
     *height = meta ? meta->height : 0;
-  return meta ? gst_clv_meta_read (meta, place_field, error) : NULL;
+  return meta ? gst_clv_meta_read (meta, error) : NULL;
 }
 
-/**
- * gst_clv_flow_meta_get_field: (skip)
- * @meta: a #GstClvFlowMeta
- * @width: (out) (optional): the width of the buffer's frame
- * @height: (out) (optional): its height
- * @error: return location for a #GST_RESOURCE_ERROR
- *
- * The first call waits for the device, and resamples the field if it was solved
- * at another size. Borders that clresize added have no motion.
- *
- * Returns: (transfer none): dx and dy for each pixel, row by row without
- *   padding, valid as long as @meta; %NULL on error
- */
 const gfloat *
 gst_clv_flow_meta_get_field (
     GstClvFlowMeta *meta, gint *width, gint *height, GError **error)
@@ -137,16 +123,6 @@ gst_clv_flow_meta_get_field (
   return field ? g_bytes_get_data (field, NULL) : NULL;
 }
 
-/**
- * gst_clv_buffer_get_flow_bytes:
- * @buffer: a #GstBuffer
- * @width: (out) (optional): the width of the buffer's frame
- * @height: (out) (optional): its height
- * @error: return location for a #GST_RESOURCE_ERROR
- *
- * Returns: (transfer full) (nullable): the floats of
- *   gst_clv_flow_meta_get_field(); %NULL if @buffer has no flow, or on error
- */
 GBytes *
 gst_clv_buffer_get_flow_bytes (
     GstBuffer *buffer, gint *width, gint *height, GError **error)
@@ -158,51 +134,29 @@ gst_clv_buffer_get_flow_bytes (
   return field ? g_bytes_ref (field) : NULL;
 }
 
-/**
- * gst_clv_flow_meta_sample:
- * @meta: a #GstClvFlowMeta
- * @x: a position in the previous frame
- * @y: likewise
- * @dx: (out): its motion, interpolated bilinearly; 0 outside the picture
- * @dy: (out): likewise
- * @error: return location for a #GST_RESOURCE_ERROR
- *
- * The first call waits for the device.
- *
- * Returns: %FALSE on error
- */
 gboolean
 gst_clv_flow_meta_sample (GstClvFlowMeta *meta, gfloat x, gfloat y, gfloat *dx,
     gfloat *dy, GError **error)
 {
   GstClvMeta *self = (GstClvMeta *) meta;
   gfloat vector[2];
+  ClvScaling by;
 
   g_return_val_if_fail (meta != NULL && dx != NULL && dy != NULL, FALSE);
 
-  GBytes *field = gst_clv_meta_read (self, NULL, error);
+  GBytes *field = gst_clv_meta_read_computed (self, error);
   if (!field)
     return FALSE;
 
-  interpolate (self, g_bytes_get_data (field, NULL), find_column (self, x),
-      find_row (self, y), vector);
+  clv_mapping_get_scaling (&self->mapping, &by);
+  interpolate (&self->result, by, g_bytes_get_data (field, NULL),
+      find_column (&self->result, by, x), find_row (&self->result, by, y),
+      vector);
   *dx = vector[0];
   *dy = vector[1];
   return TRUE;
 }
 
-/**
- * gst_clv_flow_meta_get_memory:
- * @meta: a #GstClvFlowMeta
- * @width: (out): the width of the field as it was solved
- * @height: (out): its height
- *
- * The field on the device, for gst_clv_memory_acquire() with %GST_MAP_READ:
- * `float2` row by row without padding. It covers the frame that cltvl1flow saw,
- * edge to edge, and its vectors are in that frame's pixels. Does not block.
- *
- * Returns: (transfer none): the memory
- */
 GstMemory *
 gst_clv_flow_meta_get_memory (GstClvFlowMeta *meta, gint *width, gint *height)
 {
@@ -214,15 +168,6 @@ gst_clv_flow_meta_get_memory (GstClvFlowMeta *meta, gint *width, gint *height)
   return result->memory;
 }
 
-/**
- * gst_clv_flow_meta_get_times:
- * @meta: a #GstClvFlowMeta
- * @previous_pts: (out) (optional): the PTS of the frame that the motion starts
- *   in, which is not the one just before if frames were dropped
- * @pts: (out) (optional): the PTS of the frame that it ends in
- *
- * Either is %GST_CLOCK_TIME_NONE if there was no such frame or it had no PTS.
- */
 void
 gst_clv_flow_meta_get_times (
     GstClvFlowMeta *meta, GstClockTime *previous_pts, GstClockTime *pts)

@@ -44,20 +44,63 @@ typedef struct _GstClvKeypointsMeta GstClvKeypointsMeta;
 GST_CLV_API
 GType gst_clv_keypoints_meta_api_get_type (void);
 
+/**
+ * gst_clv_buffer_get_keypoints_meta:
+ * @buffer: a #GstBuffer
+ *
+ * Returns: (transfer none) (nullable): the meta, if @buffer has one
+ */
 GST_CLV_API
 GstClvKeypointsMeta *gst_clv_buffer_get_keypoints_meta (GstBuffer *buffer);
 
+/**
+ * gst_clv_keypoints_meta_get_keypoints: (skip)
+ * @meta: a #GstClvKeypointsMeta
+ * @count: (out): how many there are
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * The first call waits for the device.
+ *
+ * Returns: (transfer none) (array length=count): the keypoints, strongest
+ * first, valid as long as @meta; %NULL only on error
+ */
 GST_CLV_API
 const GstClvKeypoint *gst_clv_keypoints_meta_get_keypoints (
     GstClvKeypointsMeta *meta, guint *count, GError **error);
 
+/**
+ * gst_clv_buffer_get_keypoints:
+ * @buffer: a #GstBuffer
+ * @count: (out): how many there are; 0 if @buffer has no such meta
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * Returns: (transfer full) (array length=count): a copy of the keypoints,
+ *   for g_free(); %NULL if there are none, or on error
+ */
 GST_CLV_API
 GstClvKeypoint *gst_clv_buffer_get_keypoints (
     GstBuffer *buffer, guint *count, GError **error);
 
+/**
+ * gst_clv_buffer_get_keypoints_bytes:
+ * @buffer: a #GstBuffer
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * For bindings that would rather have one block than a list, as NumPy does.
+ *
+ * Returns: (transfer full): the #GstClvKeypoint records, none if @buffer has
+ *   no such meta; %NULL on error
+ */
 GST_CLV_API
 GBytes *gst_clv_buffer_get_keypoints_bytes (GstBuffer *buffer, GError **error);
 
+/**
+ * gst_clv_keypoints_meta_get_total:
+ * @meta: a #GstClvKeypointsMeta
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * Returns: how many corners there were before `max-keypoints`; 0 on error
+ */
 GST_CLV_API
 guint gst_clv_keypoints_meta_get_total (
     GstClvKeypointsMeta *meta, GError **error);

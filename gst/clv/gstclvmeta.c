@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Each of our meta API types has its GstClvResultType under this key. */
+#define TYPE_QUARK g_quark_from_static_string ("gst-clv-result-type")
+
 static gboolean
 meta_init (GstMeta *base, gpointer params, GstBuffer *buffer)
 {
@@ -11,13 +14,10 @@ meta_init (GstMeta *base, gpointer params, GstBuffer *buffer)
 
   g_return_val_if_fail (result != NULL, FALSE);
 
-  meta->result = *result;
+  *meta = (GstClvMeta){ *base, gst_clv_result_type_find (base->info->api),
+    *result, CLV_MAPPING_IDENTITY, result->width, result->height };
   if (result->memory)
     gst_memory_ref (result->memory);
-  meta->transform = CLV_SCALING_IDENTITY;
-  meta->width = result->width;
-  meta->height = result->height;
-  meta->mapped = meta->placed = NULL;
   g_mutex_init (&meta->lock);
   return TRUE;
 }
@@ -28,9 +28,29 @@ meta_free (GstMeta *base, GstBuffer *buffer)
   GstClvMeta *meta = (GstClvMeta *) base;
 
   g_clear_pointer (&meta->placed, g_bytes_unref);
-  g_clear_pointer (&meta->mapped, g_bytes_unref);
+  g_clear_pointer (&meta->computed, g_bytes_unref);
   g_clear_pointer (&meta->result.memory, gst_memory_unref);
+  clv_mapping_clear (&meta->mapping);
   g_mutex_clear (&meta->lock);
+}
+
+GstClvMeta *
+gst_clv_meta_add (GstBuffer *buffer, GType api, const GstClvResult *result)
+{
+  return (GstClvMeta *) gst_buffer_add_meta (
+      buffer, gst_clv_result_type_find (api)->info, (gpointer) result);
+}
+
+void
+gst_clv_meta_add_moved (GstBuffer *buffer, const GstClvMeta *meta,
+    const ClvMapping *mapping, gint width, gint height)
+{
+  GstClvMeta *copy = gst_clv_meta_add (buffer, meta->type->api, &meta->result);
+
+  copy->mapping = clv_mapping_copy (&meta->mapping);
+  clv_mapping_append (&copy->mapping, mapping);
+  copy->width = width;
+  copy->height = height;
 }
 
 /* Video encoders copy our metas to their packets, where a few kilobytes in a
@@ -47,48 +67,48 @@ static gboolean
 meta_transform (GstBuffer *dest, GstMeta *base, GstBuffer *buffer, GQuark type,
     gpointer data)
 {
-  GstClvMeta *meta = (GstClvMeta *) base;
-  gboolean scale = GST_VIDEO_META_TRANSFORM_IS_SCALE (type);
+  const GstClvMeta *meta = (GstClvMeta *) base;
 
-  if (!scale && (!GST_META_TRANSFORM_IS_COPY (type) || is_packet (dest, meta)))
-    return FALSE;
-  /* GStreamer 1.18's videoscale copies a meta after it has scaled it. */
-  if (!scale && gst_buffer_get_meta (dest, base->info->api))
-    return TRUE;
-
-  GstClvMeta *copy =
-      (GstClvMeta *) gst_buffer_add_meta (dest, base->info, &meta->result);
-  if (!copy)
-    return FALSE;
-
-  copy->transform = meta->transform;
-  copy->width = meta->width;
-  copy->height = meta->height;
-  if (scale) {
+  if (GST_VIDEO_META_TRANSFORM_IS_SCALE (type)) {
     const GstVideoInfo *out = ((GstVideoMetaTransform *) data)->out_info;
-    GstVideoRectangle whole = { 0, 0, out->width, out->height };
+    ClvMapping scale = { clv_transform_fit (
+        meta->width, meta->height, 0, 0, out->width, out->height) };
 
-    gst_clv_meta_move (copy, &whole, out->width, out->height);
+    gst_clv_meta_add_moved (dest, meta, &scale, out->width, out->height);
+    return TRUE;
   }
+  if (!GST_META_TRANSFORM_IS_COPY (type) || is_packet (dest, meta))
+    return FALSE;
+
+  /* GStreamer 1.18's videoscale copies a meta after it has scaled it. */
+  if (!gst_buffer_get_meta (dest, base->info->api))
+    gst_clv_meta_add_moved (
+        dest, meta, &CLV_MAPPING_IDENTITY, meta->width, meta->height);
   return TRUE;
 }
 
 GType
-gst_clv_meta_register (gsize *once, const gchar *name)
+gst_clv_result_type_register (GstClvResultType *type)
 {
   static const gchar *tags[] = { GST_META_TAG_VIDEO_STR,
     GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, NULL };
 
-  if (g_once_init_enter (once)) {
-    g_autofree gchar *api_name = g_strconcat (name, "API", NULL);
+  if (g_once_init_enter (&type->api)) {
+    g_autofree gchar *api_name = g_strconcat (type->name, "API", NULL);
     GType api = gst_meta_api_type_register (api_name, tags);
 
-    g_type_set_qdata (api, GST_CLV_META_INFO_QUARK,
-        (gpointer) gst_meta_register (api, name, sizeof (GstClvMeta), meta_init,
-            meta_free, meta_transform));
-    g_once_init_leave (once, api);
+    type->info = gst_meta_register (api, type->name, sizeof (GstClvMeta),
+        meta_init, meta_free, meta_transform);
+    g_type_set_qdata (api, TYPE_QUARK, type);
+    g_once_init_leave (&type->api, api);
   }
-  return *once;
+  return type->api;
+}
+
+const GstClvResultType *
+gst_clv_result_type_find (GType api)
+{
+  return g_type_get_qdata (api, TYPE_QUARK);
 }
 
 static void
@@ -99,101 +119,116 @@ unmap_result (gpointer memory)
 }
 
 /* Maps nest, so copies of a meta that are read together share one download. */
-static GBytes *
-map_result (const GstClvMeta *meta, GError **error)
+GBytes *
+gst_clv_meta_read_computed (GstClvMeta *meta, GError **error)
 {
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&meta->lock);
+
+  if (meta->computed)
+    return meta->computed;
+
   GstMemory *memory = meta->result.memory;
   ClvBuffer *buffer = ((GstClvMemory *) memory)->buffer;
   GError *cause = NULL;
   gpointer data = clv_buffer_map (buffer, FALSE, &cause);
 
-  if (!data) {
+  if (data)
+    meta->computed = g_bytes_new_with_free_func (
+        data, buffer->mapped_size, unmap_result, gst_memory_ref (memory));
+  else
     gst_clv_propagate_error (error, cause);
-    return NULL;
+  return meta->computed;
+}
+
+/* A scaling is applied in single precision, as kernels apply it. */
+static void
+move_points (const ClvMapping *mapping, guint8 *first, guint count, gsize step)
+{
+  ClvScaling by;
+  gboolean scaled = clv_mapping_get_scaling (mapping, &by);
+
+  for (gsize i = 0; i < count; i++) {
+    gfloat *point = (gfloat *) (first + i * step);
+    gdouble moved[2] = { point[0], point[1] };
+
+    if (!scaled)
+      clv_mapping_apply (mapping, FALSE, moved);
+    point[0] = scaled ? point[0] * by.scale_x + by.offset_x : (gfloat) moved[0];
+    point[1] = scaled ? point[1] * by.scale_y + by.offset_y : (gfloat) moved[1];
   }
-  return g_bytes_new_with_free_func (
-      data, buffer->mapped_size, unmap_result, gst_memory_ref (memory));
 }
 
-GBytes *
-gst_clv_meta_read (GstClvMeta *meta, GstClvPlaceFunc place, GError **error)
+static GBytes *
+place_list (const GstClvMeta *meta, GBytes *computed)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&meta->lock);
+  const ClvListHeader *header = g_bytes_get_data (computed, NULL);
+  const GstClvResultType *type = meta->type;
+  gsize size = header->count * type->record_size;
+  GBytes *records = g_bytes_new_from_bytes (computed, sizeof *header, size);
 
-  if (!meta->mapped)
-    meta->mapped = map_result (meta, error);
-  if (!meta->mapped || !place)
-    return meta->mapped;
-
-  if (!meta->placed)
-    meta->placed = place (meta, meta->mapped);
-  return meta->placed;
-}
-
-gboolean
-gst_clv_meta_has_moved (const GstClvMeta *meta)
-{
-  const ClvScaling *to = &meta->transform;
-
-  return to->scale_x != 1 || to->scale_y != 1 || to->offset_x != 0 ||
-      to->offset_y != 0 || meta->width != meta->result.width ||
-      meta->height != meta->result.height;
-}
-
-GBytes *
-gst_clv_meta_place_list (const GstClvMeta *meta, GBytes *mapped,
-    gsize record_size, gsize points_offset, guint n_points)
-{
-  const ClvListHeader *header = g_bytes_get_data (mapped, NULL);
-  const ClvScaling *to = &meta->transform;
-  gsize size = header->count * record_size;
-  GBytes *records = g_bytes_new_from_bytes (mapped, sizeof *header, size);
-
-  if (!gst_clv_meta_has_moved (meta))
+  if (size == 0 || clv_mapping_is_identity (&meta->mapping))
     return records;
 
   guint8 *copy = g_bytes_unref_to_data (records, &size);
-  for (gsize at = 0; at < size; at += record_size) {
-    gfloat *point = (gfloat *) (copy + at + points_offset);
-
-    for (guint i = 0; i < n_points; i++, point += 2) {
-      point[0] = point[0] * to->scale_x + to->offset_x;
-      point[1] = point[1] * to->scale_y + to->offset_y;
-    }
+  for (const GstClvField *field = type->fields; field->name; field++) {
+    if (field->kind == GST_CLV_FIELD_X)
+      move_points (&meta->mapping, copy + field->offset, header->count,
+          type->record_size);
   }
   return g_bytes_new_take (copy, size);
 }
 
+GBytes *
+gst_clv_meta_read (GstClvMeta *meta, GError **error)
+{
+  GBytes *computed = gst_clv_meta_read_computed (meta, error);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&meta->lock);
+
+  if (computed && !meta->placed)
+    meta->placed =
+        (meta->type->place ? meta->type->place : place_list) (meta, computed);
+  return meta->placed;
+}
+
 gconstpointer
-gst_clv_peek_records (GBytes *bytes, gsize record_size, guint *count)
+gst_clv_meta_read_records (GstClvMeta *meta, guint *count, GError **error)
 {
   static const guint64 nothing;
 
-  *count = bytes ? g_bytes_get_size (bytes) / record_size : 0;
+  g_return_val_if_fail (meta != NULL && count != NULL, NULL);
+
+  GBytes *bytes = gst_clv_meta_read (meta, error);
+
+  *count = bytes ? g_bytes_get_size (bytes) / meta->type->record_size : 0;
   if (*count > 0)
     return g_bytes_get_data (bytes, NULL);
   return bytes ? &nothing : NULL;
 }
 
-gpointer
-gst_clv_copy_records (GBytes *bytes, gsize record_size, guint *count)
-{
-  gconstpointer records = gst_clv_peek_records (bytes, record_size, count);
-  gsize size = *count * record_size;
-
-  return size > 0 ? memcpy (g_malloc (size), records, size) : NULL;
-}
-
 GBytes *
-gst_clv_meta_ref_records (
-    GstClvMeta *meta, GstClvPlaceFunc place, GError **error)
+gst_clv_buffer_ref_records (GstBuffer *buffer, GType api, GError **error)
 {
+  GstClvMeta *meta = (GstClvMeta *) gst_buffer_get_meta (buffer, api);
+
   if (!meta)
     return g_bytes_new_static ("", 0);
 
-  GBytes *records = gst_clv_meta_read (meta, place, error);
+  GBytes *records = gst_clv_meta_read (meta, error);
   return records ? g_bytes_ref (records) : NULL;
+}
+
+gpointer
+gst_clv_buffer_copy_records (
+    GstBuffer *buffer, GType api, guint *count, GError **error)
+{
+  g_autoptr (GBytes) bytes = gst_clv_buffer_ref_records (buffer, api, error);
+  gsize size = bytes ? g_bytes_get_size (bytes) : 0;
+
+  *count = size / gst_clv_result_type_find (api)->record_size;
+  return size ? memcpy (g_malloc (size), g_bytes_get_data (bytes, NULL), size)
+              : NULL;
 }
 
 void

@@ -1,39 +1,129 @@
 /* SPDX-License-Identifier: MIT */
-/* What the four metas have in common. Not installed. */
+/* What all our metas have in common. A kind of result is one GstClvResultType;
+ * copying, moving and reading it, and writing it as JSON, follow from that.
+ * Not installed. */
 #pragma once
 
 #include "gstclv-private.h"
 
-/* Registers the meta @name and its API, which it keeps in @once and returns. */
-GType gst_clv_meta_register (gsize *once, const gchar *name);
+#include "cl/frame/mapping.h"
+#include "cl/runtime/list.h"
 
-/* Makes a result's bytes as they are in the buffer's frame from @mapped. */
-typedef GBytes *(*GstClvPlaceFunc) (const GstClvMeta *meta, GBytes *mapped);
+typedef struct _GstClvMeta GstClvMeta;
 
-/* The result on the host, which belongs to @meta: through @place, or as it is
- * if that is NULL. The first call blocks. Thread safe. */
-GBytes *gst_clv_meta_read (
-    GstClvMeta *meta, GstClvPlaceFunc place, GError **error);
+typedef enum
+{
+  GST_CLV_FIELD_UINT32,
+  GST_CLV_FIELD_UINT64,
+  GST_CLV_FIELD_FLOAT,
+  /* A float that follows the picture, together with the y after it. */
+  GST_CLV_FIELD_X,
+  /* A guint32 that stands for one of @names. */
+  GST_CLV_FIELD_ENUM,
+} GstClvFieldKind;
 
-/* Whether the buffer's frame is no longer the result's. */
-gboolean gst_clv_meta_has_moved (const GstClvMeta *meta);
+/* A member of a record, under the name that it has in C, NumPy and JSON. */
+typedef struct
+{
+  const gchar *name;
+  gsize offset;
+  GstClvFieldKind kind;
+  const gchar *const *names;
+} GstClvField;
 
-/* The records of a list, of which the first @n_points positions, at
- * @points_offset in each, are moved into the buffer's frame. */
-GBytes *gst_clv_meta_place_list (const GstClvMeta *meta, GBytes *mapped,
-    gsize record_size, gsize points_offset, guint n_points);
+/* The row for @member of the installed struct Gst@record. It does not compile
+ * unless @record, which is what kernels write, has it in the same place. */
+#define GST_CLV_FIELD(record, member, ...) \
+  { \
+#member, \
+        offsetof(record, member) * \
+        sizeof( \
+            char[offsetof(record, member) == offsetof(Gst##record, member) && \
+                        sizeof(record) == sizeof(Gst##record) \
+                    ? 1 \
+                    : -1]), \
+        __VA_ARGS__ \
+  }
 
-/* The data of @bytes, which is not NULL even if empty, and how many records it
- * holds. NULL and 0 if @bytes is NULL. */
-gconstpointer gst_clv_peek_records (
-    GBytes *bytes, gsize record_size, guint *count);
+typedef struct
+{
+  /* Of the meta, such as "GstClvTracksMeta". */
+  const gchar *name;
+
+  /* A list (list.h) has records of this size, with these fields. The last field
+   * has no name. */
+  gsize record_size;
+  const GstClvField *fields;
+  /* Any other result has a function that makes its bytes as they are in the
+   * buffer's frame from the bytes as they were @computed. */
+  GBytes *(*place) (const GstClvMeta *meta, GBytes *computed);
+
+  /* Its key in JSON Lines, and whether "previous_pts" goes before that. */
+  const gchar *json_key;
+  gboolean json_previous_pts;
+
+  /*< private >*/
+  gsize api;
+  const GstMetaInfo *info;
+} GstClvResultType;
+
+/* What an element worked out from one frame. It never changes. */
+typedef struct
+{
+  /* On the device. The resize meta has none. */
+  GstMemory *memory;
+  /* The frame that it came from, and the one before. */
+  gint width, height;
+  GstClockTime pts, previous_pts;
+  /* The size of a dense result's grid. */
+  gint grid_width, grid_height;
+} GstClvResult;
+
+struct _GstClvMeta
+{
+  GstMeta meta;
+  const GstClvResultType *type;
+  GstClvResult result;
+  /* From the result's frame into the buffer's, which has this size. */
+  ClvMapping mapping;
+  gint width, height;
+
+  /*< private >*/
+  GMutex lock;
+  GBytes *computed, *placed;
+};
+
+/* Registers @type on the first call, and returns its meta API. */
+GType gst_clv_result_type_register (GstClvResultType *type);
+/* NULL if @api is not one of ours. */
+const GstClvResultType *gst_clv_result_type_find (GType api);
+
+/* Adds a meta that takes its own reference to the result's memory. */
+GstClvMeta *gst_clv_meta_add (
+    GstBuffer *buffer, GType api, const GstClvResult *result);
+/* Adds a copy of @meta to @buffer, whose frame of @width by @height is reached
+ * from that of @meta through @mapping. */
+void gst_clv_meta_add_moved (GstBuffer *buffer, const GstClvMeta *meta,
+    const ClvMapping *mapping, gint width, gint height);
+
+/* These give bytes that belong to @meta. They are thread safe, and the first
+ * call waits for the device. */
+
+/* The result as it was computed, a list with its header. */
+GBytes *gst_clv_meta_read_computed (GstClvMeta *meta, GError **error);
+/* The result in the buffer's frame, a list without its header. */
+GBytes *gst_clv_meta_read (GstClvMeta *meta, GError **error);
+/* The records of a list, which are NULL only on error. */
+gconstpointer gst_clv_meta_read_records (
+    GstClvMeta *meta, guint *count, GError **error);
+
+/* A reference to the records in @buffer's meta of type @api, which are empty if
+ * it has none. */
+GBytes *gst_clv_buffer_ref_records (
+    GstBuffer *buffer, GType api, GError **error);
 /* The same as a copy, which is NULL if empty. */
-gpointer gst_clv_copy_records (GBytes *bytes, gsize record_size, guint *count);
-
-/* A reference to what gst_clv_meta_read() gives, or no bytes if @meta is NULL.
- */
-GBytes *gst_clv_meta_ref_records (
-    GstClvMeta *meta, GstClvPlaceFunc place, GError **error);
+gpointer gst_clv_buffer_copy_records (
+    GstBuffer *buffer, GType api, guint *count, GError **error);
 
 void gst_clv_meta_get_times (
     const GstClvMeta *meta, GstClockTime *previous_pts, GstClockTime *pts);

@@ -18,13 +18,33 @@ typedef struct _GstClvResizeMeta GstClvResizeMeta;
 GST_CLV_API
 GType gst_clv_resize_meta_api_get_type (void);
 
+/**
+ * gst_clv_buffer_get_resize_meta:
+ * @buffer: a #GstBuffer
+ *
+ * Returns: (transfer none) (nullable): the meta, if @buffer has one
+ */
 GST_CLV_API
 GstClvResizeMeta *gst_clv_buffer_get_resize_meta (GstBuffer *buffer);
 
+/**
+ * gst_clv_buffer_point_to_source:
+ * @buffer: a #GstBuffer; one without a #GstClvResizeMeta is its own source
+ * @x: a position in the buffer's frame; the top-left pixel's centre is (0, 0)
+ * @y: likewise
+ * @source_x: (out): the same point in the source; outside it for a border
+ * @source_y: (out): likewise
+ */
 GST_CLV_API
 void gst_clv_buffer_point_to_source (GstBuffer *buffer, gdouble x, gdouble y,
     gdouble *source_x, gdouble *source_y);
 
+/**
+ * gst_clv_resize_meta_get_source_size:
+ * @meta: a #GstClvResizeMeta
+ * @width: (out): the source's width
+ * @height: (out): its height
+ */
 GST_CLV_API
 void gst_clv_resize_meta_get_source_size (
     GstClvResizeMeta *meta, gint *width, gint *height);

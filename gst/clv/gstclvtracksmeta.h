@@ -78,20 +78,65 @@ typedef struct _GstClvTracksMeta GstClvTracksMeta;
 GST_CLV_API
 GType gst_clv_tracks_meta_api_get_type (void);
 
+/**
+ * gst_clv_buffer_get_tracks_meta:
+ * @buffer: a #GstBuffer
+ *
+ * Returns: (transfer none) (nullable): the meta, if @buffer has one
+ */
 GST_CLV_API
 GstClvTracksMeta *gst_clv_buffer_get_tracks_meta (GstBuffer *buffer);
 
+/**
+ * gst_clv_tracks_meta_get_tracks: (skip)
+ * @meta: a #GstClvTracksMeta
+ * @count: (out): how many there are
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * The first call waits for the device.
+ *
+ * Returns: (transfer none) (array length=count): the tracks, ended ones too,
+ *   valid as long as @meta; %NULL only on error
+ */
 GST_CLV_API
 const GstClvTrack *gst_clv_tracks_meta_get_tracks (
     GstClvTracksMeta *meta, guint *count, GError **error);
 
+/**
+ * gst_clv_buffer_get_tracks:
+ * @buffer: a #GstBuffer
+ * @count: (out): how many there are; 0 if @buffer has no such meta
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * Returns: (transfer full) (array length=count): a copy of the tracks,
+ *   for g_free(); %NULL if there are none, or on error
+ */
 GST_CLV_API
 GstClvTrack *gst_clv_buffer_get_tracks (
     GstBuffer *buffer, guint *count, GError **error);
 
+/**
+ * gst_clv_buffer_get_tracks_bytes:
+ * @buffer: a #GstBuffer
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * For bindings that would rather have one block than a list, as NumPy does.
+ *
+ * Returns: (transfer full): the #GstClvTrack records, none if @buffer has
+ *   no such meta; %NULL on error
+ */
 GST_CLV_API
 GBytes *gst_clv_buffer_get_tracks_bytes (GstBuffer *buffer, GError **error);
 
+/**
+ * gst_clv_tracks_meta_get_times:
+ * @meta: a #GstClvTracksMeta
+ * @previous_pts: (out) (optional): the PTS of the frame that the motion starts
+ *   in, which is not the one just before if frames were dropped
+ * @pts: (out) (optional): the PTS of the frame that it ends in
+ *
+ * Either is %GST_CLOCK_TIME_NONE if there was no such frame or it had no PTS.
+ */
 GST_CLV_API
 void gst_clv_tracks_meta_get_times (
     GstClvTracksMeta *meta, GstClockTime *previous_pts, GstClockTime *pts);

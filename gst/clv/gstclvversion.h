@@ -5,6 +5,11 @@
 
 G_BEGIN_DECLS
 
+/**
+ * gst_clv_get_version:
+ *
+ * Returns: the release of the library, such as "1.0.0"
+ */
 GST_CLV_API
 const gchar *gst_clv_get_version (void);
 

@@ -14,15 +14,14 @@ clv_sources = files(
   'gstclvflowmeta.c',
   'gstclvkeypointsmeta.c',
   'gstclvmemory.c',
-  'gstclvmeta.c',
   'gstclvresizemeta.c',
   'gstclvtracksmeta.c',
   'gstclvversion.c',
 )
 # Not exported, so the plugin compiles its own copy.
-clv_error_source = files('gstclverror.c')
+clv_private_sources = files('gstclverror.c', 'gstclvjson.c', 'gstclvmeta.c')
 
-clv_lib = shared_library('gstclv-1.0', clv_sources, clv_error_source,
+clv_lib = shared_library('gstclv-1.0', clv_sources, clv_private_sources,
   dependencies: [cl_dep, gst_dep, gst_video_dep],
   version: '0.0.0',
   install: true)

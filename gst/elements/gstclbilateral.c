@@ -12,169 +12,67 @@
  *   videoconvert ! autovideosink
  * ]|
  */
-#include "gstclvelements.h"
+#include "gst/base/gstclvfilter.h"
 
 #include "cl/bilateral/bilateral.h"
 
 #define MAX_SIGMA 1e6
 
-static const ClvBilateralParams defaults = {
-  .diameter = 5,
-  .sigma_color = 25,
-  .sigma_space = 3,
-  .chroma = TRUE,
-};
+typedef ClvBilateralParams Settings;
 
-enum
-{
-  PROP_DIAMETER = 1,
-  PROP_SIGMA_COLOR,
-  PROP_SIGMA_SPACE,
-  PROP_CHROMA,
-};
+G_DECLARE_FINAL_TYPE (
+    GstClBilateral, gst_cl_bilateral, GST, CL_BILATERAL, GstClvFilter)
 
 struct _GstClBilateral
 {
   GstClvFilter parent;
-
-  /* Under the object lock. */
-  ClvBilateralParams params;
-
-  /* For the streaming thread. */
-  ClvBilateralParams frame_params;
-  ClvBilateral *bilateral;
 };
 
 G_DEFINE_TYPE (GstClBilateral, gst_cl_bilateral, GST_TYPE_CLV_FILTER);
 
 static void
-gst_cl_bilateral_open (GstClvBase *base, ClvQueue *queue)
+gst_cl_bilateral_render (GstClvFrame *frame)
 {
-  GST_CL_BILATERAL (base)->bilateral = clv_bilateral_new (queue);
-}
-
-static void
-gst_cl_bilateral_close (GstClvBase *base)
-{
-  g_clear_pointer (&GST_CL_BILATERAL (base)->bilateral, clv_bilateral_free);
-}
-
-static void
-gst_cl_bilateral_prepare (GstClvFilter *filter, gboolean interlaced)
-{
-  GstClBilateral *self = GST_CL_BILATERAL (filter);
-
-  GST_OBJECT_LOCK (self);
-  self->frame_params = self->params;
-  GST_OBJECT_UNLOCK (self);
-}
-
-static gboolean
-gst_cl_bilateral_filter (GstClvFilter *filter, GstBuffer *buffer,
-    const ClvFrame *in, const ClvFrame *out, GError **error)
-{
-  GstClBilateral *self = GST_CL_BILATERAL (filter);
-
-  clv_bilateral_run (self->bilateral, &self->frame_params, in, out);
-  return TRUE;
-}
-
-static void
-gst_cl_bilateral_set_property (
-    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
-{
-  ClvBilateralParams *params = &GST_CL_BILATERAL (object)->params;
-
-  GST_OBJECT_LOCK (object);
-  switch (id) {
-    case PROP_DIAMETER:
-      params->diameter = g_value_get_int (value);
-      break;
-    case PROP_SIGMA_COLOR:
-      params->sigma_color = g_value_get_double (value);
-      break;
-    case PROP_SIGMA_SPACE:
-      params->sigma_space = g_value_get_double (value);
-      break;
-    case PROP_CHROMA:
-      params->chroma = g_value_get_boolean (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (object);
-}
-
-static void
-gst_cl_bilateral_get_property (
-    GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  const ClvBilateralParams *params = &GST_CL_BILATERAL (object)->params;
-
-  GST_OBJECT_LOCK (object);
-  switch (id) {
-    case PROP_DIAMETER:
-      g_value_set_int (value, params->diameter);
-      break;
-    case PROP_SIGMA_COLOR:
-      g_value_set_double (value, params->sigma_color);
-      break;
-    case PROP_SIGMA_SPACE:
-      g_value_set_double (value, params->sigma_space);
-      break;
-    case PROP_CHROMA:
-      g_value_set_boolean (value, params->chroma);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
-  GST_OBJECT_UNLOCK (object);
+  clv_bilateral_run (
+      frame->algorithm, frame->settings, &frame->in, &frame->out);
 }
 
 static void
 gst_cl_bilateral_class_init (GstClBilateralClass *klass)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstClvBaseClass *base_class = GST_CLV_BASE_CLASS (klass);
-  GstClvFilterClass *filter_class = GST_CLV_FILTER_CLASS (klass);
-
-  object_class->set_property = gst_cl_bilateral_set_property;
-  object_class->get_property = gst_cl_bilateral_get_property;
-  base_class->open = gst_cl_bilateral_open;
-  base_class->close = gst_cl_bilateral_close;
-  filter_class->prepare = gst_cl_bilateral_prepare;
-  filter_class->filter = gst_cl_bilateral_filter;
-
-  g_object_class_install_property (object_class, PROP_DIAMETER,
-      g_param_spec_int ("diameter", "Diameter",
+  const GstClvProperty properties[] = {
+    { g_param_spec_int ("diameter", "Diameter",
           "Width in pixels of the disc that is averaged, rounded up to an odd "
           "number from 3. Time grows with its square",
-          1, CLV_BILATERAL_MAX_DIAMETER, defaults.diameter,
-          GST_CLV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_SIGMA_COLOR,
-      g_param_spec_double ("sigma-color", "Colour sigma",
+          1, CLV_BILATERAL_MAX_DIAMETER, 5, GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (diameter) },
+    { g_param_spec_double ("sigma-color", "Colour sigma",
           "Differences well below this many 8-bit levels, summed over the "
           "channels, are smoothed; those well above it are kept as edges",
-          0, MAX_SIGMA, defaults.sigma_color, GST_CLV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_SIGMA_SPACE,
-      g_param_spec_double ("sigma-space", "Space sigma",
+          0, MAX_SIGMA, 25, GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (sigma_color) },
+    { g_param_spec_double ("sigma-space", "Space sigma",
           "Distance in pixels over which a neighbour's weight falls off", 0,
-          MAX_SIGMA, defaults.sigma_space, GST_CLV_PARAM_LIVE));
-  g_object_class_install_property (object_class, PROP_CHROMA,
-      g_param_spec_boolean ("chroma", "Chroma",
-          "In YUV, filter U and V as well as Y instead of copying them",
-          defaults.chroma, GST_CLV_PARAM_LIVE));
+          MAX_SIGMA, 3, GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (sigma_space) },
+    { g_param_spec_boolean ("chroma", "Chroma",
+          "In YUV, filter U and V as well as Y instead of copying them", TRUE,
+          GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (chroma) },
+    { NULL },
+  };
 
-  gst_clv_filter_class_add_pads (filter_class, FALSE);
-  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
+  GST_CLV_BASE_CLASS_SET_ALGORITHM (base_class, clv_bilateral);
+  base_class->render = gst_cl_bilateral_render;
+  base_class->renders_fields = TRUE;
+  gst_clv_element_class_add_properties (klass, sizeof (Settings), properties);
+  gst_clv_element_class_describe (klass, "clbilateral",
       "OpenCL bilateral filter", "Filter/Effect/Video",
-      "Smooths noise while keeping edges", GST_CLV_AUTHOR);
-  GST_DEBUG_CATEGORY_INIT (
-      base_class->debug, "clbilateral", 0, "OpenCL bilateral filter");
+      "Smooths noise while keeping edges");
 }
 
 static void
 gst_cl_bilateral_init (GstClBilateral *self)
 {
-  self->params = defaults;
 }

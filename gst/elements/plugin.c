@@ -1,29 +1,25 @@
 /* SPDX-License-Identifier: MIT */
 /* Loading makes no OpenCL call, so the elements list without a driver. */
-#include "gstclvelements.h"
+#include <gst/gst.h>
+
+/* Registers the element whose type @prefix_get_type() gives. */
+#define REGISTER(name, prefix) \
+  extern GType prefix##_get_type (void); \
+  ok &= gst_element_register (plugin, name, GST_RANK_NONE, prefix##_get_type ())
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
-  const struct
-  {
-    const gchar *name;
-    GType type;
-  } elements[] = {
-    { "clresize", gst_cl_resize_get_type () },
-    { "clbilateral", gst_cl_bilateral_get_type () },
-    { "clfast", gst_cl_fast_get_type () },
-    { "cllktracker", gst_cl_lk_tracker_get_type () },
-    { "cltvl1flow", gst_cl_tvl1_flow_get_type () },
-    { "cloverlay", gst_cl_overlay_get_type () },
-    { "clkeypointenc", gst_cl_keypoint_enc_get_type () },
-    { "clflowenc", gst_cl_flow_enc_get_type () },
-  };
   gboolean ok = TRUE;
 
-  for (guint i = 0; i < G_N_ELEMENTS (elements); i++)
-    ok &= gst_element_register (
-        plugin, elements[i].name, GST_RANK_NONE, elements[i].type);
+  REGISTER ("clresize", gst_cl_resize);
+  REGISTER ("clbilateral", gst_cl_bilateral);
+  REGISTER ("clfast", gst_cl_fast);
+  REGISTER ("cllktracker", gst_cl_lk_tracker);
+  REGISTER ("cltvl1flow", gst_cl_tvl1_flow);
+  REGISTER ("cloverlay", gst_cl_overlay);
+  REGISTER ("clkeypointenc", gst_cl_keypoint_enc);
+  REGISTER ("clflowenc", gst_cl_flow_enc);
   return ok;
 }
 

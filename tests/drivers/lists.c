@@ -4,7 +4,7 @@
 #include "tests/elements/digest.h"
 #include "tests/layer/layer.h"
 
-#include "gst/clv/gstclv-private.h"
+#include "gst/clv/gstclvmeta.h"
 
 #include <string.h>
 

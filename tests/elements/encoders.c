@@ -2,7 +2,7 @@
 /* The bytes that clkeypointenc and clflowenc write for known results. */
 #include "harness.h"
 
-#include "gst/clv/gstclv-private.h"
+#include "gst/clv/gstclvmeta.h"
 
 #include <string.h>
 

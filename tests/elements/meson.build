@@ -3,7 +3,7 @@ element_tests = [
   ['bilateral.c', '../reference/bilateral.c'],
   ['buffers.c'],
   ['context.c'],
-  ['encoders.c'],
+  ['encoders.c', clv_private_sources],
   ['fast.c', '../reference/fast.c'],
   ['geometry.c', '../../gst/base/gstclvgeometry.c'],
   ['lk.c'],

@@ -22,8 +22,7 @@ read_rectangle (const GValue *value, ClvRectangle *rectangle)
 }
 
 gboolean
-gst_cl_fast_region_read_exclude (
-    ClvRegion *region, const GValue *array, GError **error)
+gst_cl_fast_parse_exclude (const GValue *array, gpointer bytes, GError **error)
 {
   guint count = gst_value_array_get_size (array);
   g_autoptr (GByteArray) rectangles = g_byte_array_new ();
@@ -41,30 +40,9 @@ gst_cl_fast_region_read_exclude (
     g_byte_array_append (rectangles, (guint8 *) &rectangle, sizeof rectangle);
   }
   if (count > 0)
-    region->exclude =
+    *(GBytes **) bytes =
         g_byte_array_free_to_bytes (g_steal_pointer (&rectangles));
   return TRUE;
-}
-
-void
-gst_cl_fast_region_write_exclude (const ClvRegion *region, GValue *array)
-{
-  gsize size = 0;
-  const ClvRectangle *r =
-      region->exclude ? g_bytes_get_data (region->exclude, &size) : NULL;
-
-  for (gsize i = 0; i < size / sizeof *r; i++) {
-    const gint numbers[] = { r[i].x, r[i].y, r[i].width, r[i].height };
-    GValue rectangle = G_VALUE_INIT, number = G_VALUE_INIT;
-
-    g_value_init (&rectangle, GST_TYPE_ARRAY);
-    g_value_init (&number, G_TYPE_INT);
-    for (guint j = 0; j < G_N_ELEMENTS (numbers); j++) {
-      g_value_set_int (&number, numbers[j]);
-      gst_value_array_append_value (&rectangle, &number);
-    }
-    gst_value_array_append_and_take_value (array, &rectangle);
-  }
 }
 
 static gboolean
@@ -87,9 +65,9 @@ read_mask_info (GstSample *sample, GstVideoInfo *info, GError **error)
 }
 
 gboolean
-gst_cl_fast_region_read_mask (
-    ClvRegion *region, GstSample *sample, GError **error)
+gst_cl_fast_parse_mask (const GValue *value, gpointer mask, GError **error)
 {
+  GstSample *sample = g_value_get_boxed (value);
   GstVideoInfo info;
   GstClvLayout layout;
 
@@ -115,8 +93,8 @@ gst_cl_fast_region_read_mask (
   if (!gst_clv_layout_copy (&layout, buffer, 1, &info, pixels, error))
     return FALSE;
 
-  region->mask = g_bytes_new_take (g_steal_pointer (&pixels), size);
-  region->mask_width = info.width;
-  region->mask_height = info.height;
+  *(GstClFastMask *) mask =
+      (GstClFastMask){ g_bytes_new_take (g_steal_pointer (&pixels), size),
+        info.width, info.height };
   return TRUE;
 }

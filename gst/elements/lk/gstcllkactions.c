@@ -1,22 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstcllkactions.h"
 
-#include "gst/base/gstclvbase.h"
+#include "gst/clv/gstclv-private.h"
 
 #include <string.h>
-
-#define GST_CAT_DEFAULT (GST_CLV_BASE_GET_CLASS (self)->debug)
-
-gboolean
-gst_cl_lk_actions_warn (GstElement *self, GError *refusal)
-{
-  if (!refusal)
-    return TRUE;
-  GST_ELEMENT_WARNING (
-      self, LIBRARY, SETTINGS, ("%s", refusal->message), (NULL));
-  g_error_free (refusal);
-  return FALSE;
-}
 
 /* A copy, since the bytes need not be aligned. */
 static gdouble *
@@ -36,7 +23,7 @@ add_point (GstElement *self, GstClockTime pts, gdouble x, gdouble y)
 
   gst_cl_lk_requests_add_points (gst_cl_lk_tracker_get_requests (self), pts,
       (gdouble[]){ x, y }, 1, &id, &refusal);
-  gst_cl_lk_actions_warn (self, refusal);
+  gst_clv_post_warning (self, refusal);
   return id;
 }
 
@@ -49,10 +36,10 @@ add_points (GstElement *self, GstClockTime pts, GBytes *bytes)
   GError *refusal = NULL;
 
   if (size % (2 * sizeof (gdouble)) != 0) {
-    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
-        ("add-points takes pairs of doubles, not %" G_GSIZE_FORMAT " bytes.",
-            size),
-        (NULL));
+    gst_clv_post_warning (self,
+        g_error_new (CLV_ERROR, CLV_ERROR_SETTINGS,
+            "add-points takes pairs of doubles, not %" G_GSIZE_FORMAT " bytes.",
+            size));
     count = 0;
   }
 
@@ -60,7 +47,7 @@ add_points (GstElement *self, GstClockTime pts, GBytes *bytes)
 
   gst_cl_lk_requests_add_points (
       gst_cl_lk_tracker_get_requests (self), pts, points, count, ids, &refusal);
-  gst_cl_lk_actions_warn (self, refusal);
+  gst_clv_post_warning (self, refusal);
   return g_bytes_new_take (ids, count * sizeof *ids);
 }
 
@@ -70,7 +57,7 @@ drop_track (GstElement *self, guint64 id)
   GError *refusal = NULL;
 
   gst_cl_lk_requests_drop (gst_cl_lk_tracker_get_requests (self), id, &refusal);
-  gst_cl_lk_actions_warn (self, refusal);
+  gst_clv_post_warning (self, refusal);
 }
 
 static gboolean
@@ -81,7 +68,7 @@ set_estimate (
 
   gst_cl_lk_requests_set_estimate (
       gst_cl_lk_tracker_get_requests (self), pts, id, x, y, &refusal);
-  return gst_cl_lk_actions_warn (self, refusal);
+  return gst_clv_post_warning (self, refusal);
 }
 
 static gboolean
@@ -92,15 +79,15 @@ set_homography (GstElement *self, GstClockTime pts, GBytes *bytes)
   GError *refusal = NULL;
 
   if (size != 9 * sizeof (gdouble)) {
-    GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS,
-        ("set-homography takes 9 doubles, not %" G_GSIZE_FORMAT " bytes.",
-            size),
-        (NULL));
+    gst_clv_post_warning (self,
+        g_error_new (CLV_ERROR, CLV_ERROR_SETTINGS,
+            "set-homography takes 9 doubles, not %" G_GSIZE_FORMAT " bytes.",
+            size));
     return FALSE;
   }
   gst_cl_lk_requests_set_homography (
       gst_cl_lk_tracker_get_requests (self), pts, matrix, &refusal);
-  return gst_cl_lk_actions_warn (self, refusal);
+  return gst_clv_post_warning (self, refusal);
 }
 
 #define ADD_ACTION(type, name, handler, ...) \

@@ -6,8 +6,5 @@
 
 void gst_cl_lk_actions_install (GType type);
 
-/* Posts @refusal, which it takes, and returns whether there was none. */
-gboolean gst_cl_lk_actions_warn (GstElement *self, GError *refusal);
-
 /* Provided by the element. */
 GstClLkRequests *gst_cl_lk_tracker_get_requests (GstElement *tracker);

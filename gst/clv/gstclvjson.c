@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: MIT */
+#include "gstclvjson.h"
+
+#include <math.h>
+#include <string.h>
+
+/* No number or enum's name takes more characters than this, with the
+ * punctuation around it and its key. */
+#define VALUE_SIZE 32
+
+/* Each put function returns the end of what it wrote. They are our own because
+ * printf follows the locale, and at 15,000 numbers a frame takes longer than
+ * finding the keypoints did. */
+static inline gchar *
+put (gchar *out, const gchar *text)
+{
+  return mempcpy (out, text, strlen (text));
+}
+
+static inline gchar *
+put_uint (gchar *out, guint64 value)
+{
+  gchar *end = out + 1;
+
+  for (guint64 rest = value; rest >= 10; rest /= 10)
+    end++;
+  for (gchar *digit = end; digit > out; value /= 10)
+    *--digit = (gchar) ('0' + value % 10);
+  return end;
+}
+
+/* To four decimals, without trailing zeros. */
+static inline gchar *
+put_float (gchar *out, gfloat value)
+{
+  if (!(fabsf (value) < 1e14F))
+    return put (out, "null");
+
+  /* Rounds by way of halves, since llround() is a call into libm. */
+  guint64 units = (gint64) (fabs ((gdouble) value) * 20000 + 1) / 2;
+  guint fraction = units % 10000;
+
+  if (value < 0 && units > 0)
+    *out++ = '-';
+  out = put_uint (out, units / 10000);
+  if (fraction > 0)
+    *out++ = '.';
+  for (; fraction > 0; fraction = fraction % 1000 * 10)
+    *out++ = (gchar) ('0' + fraction / 1000);
+  return out;
+}
+
+static inline gchar *
+put_value (gchar *out, const GstClvField *field, gconstpointer value)
+{
+  switch (field->kind) {
+    case GST_CLV_FIELD_UINT32:
+      return put_uint (out, *(const guint32 *) value);
+    case GST_CLV_FIELD_UINT64:
+      return put_uint (out, *(const guint64 *) value);
+    case GST_CLV_FIELD_ENUM:
+      return put (
+          put (put (out, "\""), field->names[*(const guint32 *) value]), "\"");
+    default:
+      return put_float (out, *(const gfloat *) value);
+  }
+}
+
+void
+gst_clv_json_add_time (GString *json, const gchar *key, GstClockTime time)
+{
+  g_string_append_printf (json,
+      GST_CLOCK_TIME_IS_VALID (time) ? ",\"%s\":%" G_GUINT64_FORMAT
+                                     : ",\"%s\":null",
+      key, time);
+}
+
+/* Appends an object for each record, with commas between them. */
+static void
+add_records (GString *json, const GstClvResultType *type, const guint8 *record,
+    guint count)
+{
+  gsize start = json->len, record_text = 0;
+
+  for (const GstClvField *field = type->fields; field->name; field++)
+    record_text += strlen (field->name) + VALUE_SIZE;
+  g_string_set_size (json, start + count * record_text);
+
+  gchar *out = json->str + start;
+  for (guint i = 0; i < count; i++, record += type->record_size) {
+    if (i > 0)
+      *out++ = ',';
+    for (const GstClvField *field = type->fields; field->name; field++) {
+      *out++ = field == type->fields ? '{' : ',';
+      *out++ = '"';
+      for (const gchar *letter = field->name; *letter; letter++)
+        *out++ = *letter;
+      out = put_value (put (out, "\":"), field, record + field->offset);
+    }
+    *out++ = '}';
+  }
+  g_string_truncate (json, out - json->str);
+}
+
+gboolean
+gst_clv_json_add_result (GString *json, GstClvMeta *meta, GError **error)
+{
+  const GstClvResultType *type = meta->type;
+  guint count;
+  gconstpointer records = gst_clv_meta_read_records (meta, &count, error);
+
+  if (!records)
+    return FALSE;
+  if (type->json_previous_pts)
+    gst_clv_json_add_time (json, "previous_pts", meta->result.previous_pts);
+  g_string_append_printf (json, ",\"%s\":[", type->json_key);
+  add_records (json, type, records, count);
+  g_string_append_c (json, ']');
+  return TRUE;
+}
