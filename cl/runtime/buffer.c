@@ -43,48 +43,66 @@ destroy (gpointer data)
   g_free (buffer);
 }
 
-/* Work that failed would fail whatever waits for it, in the next stream too. */
-static gboolean
-has_failed (const ClvBuffer *buffer)
+/* CL_COMPLETE if all work on @buffer has ended well, below that if any has
+ * failed, and else above. */
+static cl_int
+get_status_unlocked (ClvBuffer *buffer)
 {
-  for (guint i = 0; i < buffer->accesses->len; i++) {
-    cl_int outcome;
+  while (buffer->accesses->len > 0 && !buffer->broken) {
+    cl_int status = CL_INVALID_EVENT;
 
-    if (clGetEventInfo (g_array_index (buffer->accesses, Access, i).event,
-            CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome,
-            NULL) != CL_SUCCESS ||
-        outcome < 0)
-      return TRUE;
+    clGetEventInfo (g_array_index (buffer->accesses, Access, 0).event,
+        CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    if (status != CL_COMPLETE)
+      return status;
+    g_array_remove_index (buffer->accesses, 0);
   }
-  return buffer->broken != NULL;
+  return buffer->broken ? CL_INVALID_MEM_OBJECT : CL_COMPLETE;
 }
 
-/* The newest free buffers may still be in flight, and a writer would have to
- * wait for them, so at first the oldest is taken only when there are enough.
- * From then on the margin absorbs jitter, which must not cause allocations. */
+gboolean
+clv_buffer_is_idle (ClvBuffer *buffer)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&buffer->lock);
+
+  return get_status_unlocked (buffer) == CL_COMPLETE;
+}
+
+/* Takes the oldest free buffer of @size whose work has ended. A writer would
+ * have to wait for any other, perhaps for another branch's slow element.
+ *
+ * Until a buffer of that size has been recycled, none is taken unless there are
+ * more than can be in flight. That margin keeps jitter from causing allocations
+ * later on. */
 static ClvBuffer *
-take_free (ClvHeap *heap, gsize size)
+take_free (ClvHeap *heap, gsize size, cl_int *status)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       g_mutex_locker_new (&heap->lock);
-  GList *oldest = NULL;
   gboolean settled = FALSE;
   guint count = 0;
 
   for (GList *link = heap->free_list.head; link; link = link->next) {
-    if (((ClvBuffer *) link->data)->size == size) {
-      oldest = link;
-      count++;
-      settled |= ((ClvBuffer *) link->data)->recycled;
-    }
+    const ClvBuffer *buffer = link->data;
+
+    count += buffer->size == size;
+    settled |= buffer->size == size && buffer->recycled;
   }
   if (count <= CLV_FRAMES_IN_FLIGHT && !settled)
     return NULL;
 
-  ClvBuffer *buffer = oldest->data;
-  g_queue_delete_link (&heap->free_list, oldest);
-  buffer->recycled = TRUE;
-  return buffer;
+  for (GList *link = heap->free_list.tail; link; link = link->prev) {
+    ClvBuffer *buffer = link->data;
+
+    if (buffer->size == size &&
+        (*status = get_status_unlocked (buffer)) <= CL_COMPLETE) {
+      g_queue_delete_link (&heap->free_list, link);
+      buffer->recycled = TRUE;
+      return buffer;
+    }
+  }
+  return NULL;
 }
 
 static void
@@ -145,9 +163,12 @@ allocate (ClvHeap *heap, gsize size, GError **error)
 ClvBuffer *
 clv_buffer_new (ClvHeap *heap, gsize size, GError **error)
 {
-  ClvBuffer *buffer = take_free (heap, size);
+  cl_int status;
+  ClvBuffer *buffer = take_free (heap, size, &status);
 
-  if (buffer && has_failed (buffer))
+  /* Work that failed would fail whatever waits for it, in the next stream too.
+   */
+  if (buffer && status != CL_COMPLETE)
     g_clear_pointer (&buffer, destroy);
   if (!buffer)
     buffer = allocate (heap, size, error);
@@ -242,7 +263,8 @@ clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
       g_mutex_locker_new (&buffer->lock);
 
   if (buffer->broken) {
-    g_propagate_error (error, g_error_copy (buffer->broken));
+    g_set_error_literal (
+        error, CLV_SHARED_ERROR, buffer->broken->code, buffer->broken->message);
     return FALSE;
   }
 
@@ -408,8 +430,10 @@ clv_buffer_map (ClvBuffer *buffer, gboolean write, GError **error)
 
   /* Some producers push a frame that they could not map. */
   g_mutex_lock (&buffer->lock);
-  if (write && buffer->n_maps == 0 && !buffer->broken)
+  if (write && buffer->n_maps == 0 && !buffer->broken) {
     buffer->broken = g_error_copy (cause);
+    cause->domain = CLV_SHARED_ERROR;
+  }
   g_mutex_unlock (&buffer->lock);
   g_propagate_error (error, cause);
   return NULL;

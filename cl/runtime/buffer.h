@@ -64,6 +64,8 @@ void clv_buffer_unmap (ClvBuffer *buffer);
 gboolean clv_buffer_write_rows (ClvBuffer *buffer, const ClvPlane *plane,
     gconstpointer data, gsize data_stride, GError **error);
 
+/* Whether all work on it has ended well, so that a writer would not wait. */
+gboolean clv_buffer_is_idle (ClvBuffer *buffer);
 /* Whether a map keeps kernels from reading, or from writing if @write. */
 gboolean clv_buffer_is_busy (ClvBuffer *buffer, gboolean write);
 

@@ -20,10 +20,15 @@ clv_event_wait (cl_event event, GError **error)
     return clv_check (status, "clWaitForEvents", error);
 
   /* The event knows the cause, and not every driver reports it above. */
-  return clv_check (clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-                        sizeof outcome, &outcome, NULL),
-             "clGetEventInfo", error) &&
-      clv_check (outcome < 0 ? outcome : status, "Work on the device", error);
+  if (!clv_check (clGetEventInfo (event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                      sizeof outcome, &outcome, NULL),
+          "clGetEventInfo", error))
+    return FALSE;
+  if (clv_check (outcome < 0 ? outcome : status, "Work on the device", error))
+    return TRUE;
+  if (error)
+    (*error)->domain = CLV_SHARED_ERROR;
+  return FALSE;
 }
 
 static void

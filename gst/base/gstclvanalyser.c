@@ -46,37 +46,84 @@ gst_clv_analyser_src_event (GstBaseTransform *trans, GstEvent *event)
   return PARENT_TRANSFORM->src_event (trans, event);
 }
 
-/* Returns how many buffers downstream holds. Many sinks fail the query, which
- * only means that they need nothing and accept nothing special. */
-static guint
-ask_downstream (GstClvBase *self)
+/* Returns downstream's answer to an allocation query, which is empty if it gave
+ * none. Many sinks do not, which only means that they need nothing special. */
+static GstQuery *
+ask_downstream (GstBaseTransform *trans, gboolean need_pool)
 {
-  GstPad *pad = GST_BASE_TRANSFORM_SRC_PAD (self);
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
-  guint held = 0;
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (trans->srcpad);
+  GstQuery *query = gst_query_new_allocation (caps, need_pool);
 
   if (!caps)
-    return 0;
+    return query;
 
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, FALSE);
-  g_atomic_int_set (&PRIVATE (self)->ask, FALSE);
-  gboolean answered = gst_pad_peer_query (pad, query);
-
-  PRIVATE (self)->video_meta_accepted = gst_clv_caps_is_dmabuf (caps) ||
-      (answered &&
-          gst_query_find_allocation_meta (
-              query, GST_VIDEO_META_API_TYPE, NULL));
-  if (answered && gst_query_get_n_allocation_pools (query) > 0)
-    gst_query_parse_nth_allocation_pool (query, 0, NULL, NULL, &held, NULL);
-  return held;
+  g_atomic_int_set (&PRIVATE (trans)->ask, FALSE);
+  if (!gst_pad_peer_query (trans->srcpad, query))
+    gst_query_take (&query, gst_query_new_allocation (caps, need_pool));
+  PRIVATE (trans)->video_meta_accepted = gst_clv_caps_is_dmabuf (caps) ||
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return query;
 }
 
+static void
+copy_pools (GstQuery *to, GstQuery *from)
+{
+  for (guint i = 0; i < gst_query_get_n_allocation_pools (from); i++) {
+    g_autoptr (GstBufferPool) pool = NULL;
+    guint size, least, most;
+
+    gst_query_parse_nth_allocation_pool (from, i, &pool, &size, &least, &most);
+    gst_query_add_allocation_pool (to, pool, size, least, most);
+  }
+  for (guint i = 0; i < gst_query_get_n_allocation_params (from); i++) {
+    g_autoptr (GstAllocator) allocator = NULL;
+    GstAllocationParams params;
+
+    gst_query_parse_nth_allocation_param (from, i, &allocator, &params);
+    gst_query_add_allocation_param (to, allocator, &params);
+  }
+}
+
+/* Not the crop meta: we would analyse a picture that downstream does not show.
+ */
+static void
+copy_metas (GstQuery *to, GstQuery *from)
+{
+  for (guint i = 0; i < gst_query_get_n_allocation_metas (from); i++) {
+    const GstStructure *params;
+    GType api = gst_query_parse_nth_allocation_meta (from, i, &params);
+
+    if (api != GST_VIDEO_CROP_META_API_TYPE &&
+        !gst_query_find_allocation_meta (to, api, NULL))
+      gst_query_add_allocation_meta (to, api, params);
+  }
+}
+
+/* Upstream's buffers go on downstream, so it hears of our pool first and then
+ * of all that downstream offers and accepts. */
 static gboolean
 gst_clv_analyser_propose_allocation (
     GstBaseTransform *trans, GstQuery *decide_query, GstQuery *query)
 {
-  return gst_clv_base_offer_pool (
-      GST_CLV_BASE (trans), query, ask_downstream (GST_CLV_BASE (trans)));
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (trans->srcpad);
+  gboolean need_pool;
+  guint held = 0;
+  GstCaps *in;
+
+  gst_query_parse_allocation (query, &in, &need_pool);
+
+  /* Downstream's pools are for its own caps, which may be spelt otherwise. */
+  gboolean same_caps = in && out && gst_caps_is_equal (in, out);
+  g_autoptr (GstQuery) answer = ask_downstream (trans, need_pool && same_caps);
+
+  if (gst_query_get_n_allocation_pools (answer) > 0)
+    gst_query_parse_nth_allocation_pool (answer, 0, NULL, NULL, &held, NULL);
+  if (!gst_clv_base_offer_pool (GST_CLV_BASE (trans), query, held))
+    return FALSE;
+  if (same_caps)
+    copy_pools (query, answer);
+  copy_metas (query, answer);
+  return TRUE;
 }
 
 static const gchar *
@@ -95,7 +142,7 @@ find_reason_to_repack (GstClvBase *self, const GstClvInput *input)
     return NULL;
 
   if (g_atomic_int_get (&PRIVATE (self)->ask))
-    ask_downstream (self);
+    gst_query_unref (ask_downstream (GST_BASE_TRANSFORM (self), FALSE));
   return PRIVATE (self)->video_meta_accepted
       ? NULL
       : "it is padded and downstream does not accept GstVideoMeta";

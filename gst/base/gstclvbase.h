@@ -31,9 +31,17 @@ struct _GstClvBaseClass
   void (*analyse) (GstClvFrame *frame);
   /* Enqueues work that fills the output picture. Only filters have it. */
   void (*render) (GstClvFrame *frame);
+  /* Optional, for a filter that looks ahead with analyse(): how many frames it
+   * holds between that and render(). The base class keeps copies of them,
+   * reports the latency, drains them at the end of a stream or segment and
+   * before new caps, and drops them on a flush. Frames are rendered in the
+   * order they came. */
+  guint (*get_delay) (gconstpointer settings);
   /* Optional. Tells at once that the next frame will have no history. */
   void (*reset) (GstClvBase *base);
 
+  /* Whether an analyser works on metas alone, and has no @in. */
+  gboolean ignores_picture;
   /* Whether an interlaced frame is rendered one field at a time. */
   gboolean renders_fields;
   /* Whether the output gets the meta that leads back to the input. */

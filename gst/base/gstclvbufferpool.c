@@ -43,22 +43,31 @@ gst_clv_buffer_pool_set_config (GstBufferPool *pool, GstStructure *config)
   return TRUE;
 }
 
+static GstMemory *
+new_memory (GstClvBufferPool *self)
+{
+  g_autoptr (GstElement) reporter = g_weak_ref_get (&self->reporter);
+  GError *error = NULL;
+  GstMemory *memory =
+      gst_clv_memory_new (self->context, self->info.size, &error);
+
+  if (memory)
+    g_weak_ref_set (&((GstClvMemory *) memory)->reporter, reporter);
+  else
+    gst_clv_report_error (&self->reporter, error);
+  return memory;
+}
+
 static GstFlowReturn
 gst_clv_buffer_pool_alloc_buffer (
     GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   GstClvBufferPool *self = GST_CLV_BUFFER_POOL (pool);
   GstVideoInfo *info = &self->info;
-  GError *error = NULL;
-  GstMemory *memory = gst_clv_memory_new (self->context, info->size, &error);
+  GstMemory *memory = new_memory (self);
 
-  if (!memory) {
-    gst_clv_report_error (&self->reporter, error);
+  if (!memory)
     return GST_FLOW_ERROR;
-  }
-
-  g_autoptr (GstElement) reporter = g_weak_ref_get (&self->reporter);
-  g_weak_ref_set (&((GstClvMemory *) memory)->reporter, reporter);
 
   *buffer = gst_buffer_new ();
   gst_buffer_append_memory (*buffer, memory);
@@ -79,17 +88,35 @@ gst_clv_buffer_pool_start (GstBufferPool *pool)
   return FALSE;
 }
 
-/* Spares the next writer a download of the last frame. */
+/* A buffer comes back as soon as its readers are enqueued. If they have yet to
+ * run, it gets other memory, or a live source would wait for a slow element. */
 static GstFlowReturn
 gst_clv_buffer_pool_acquire_buffer (
     GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   GstFlowReturn flow = PARENT_POOL->acquire_buffer (pool, buffer, params);
 
-  if (flow == GST_FLOW_OK)
-    clv_buffer_discard (
-        ((GstClvMemory *) gst_buffer_peek_memory (*buffer, 0))->buffer);
-  return flow;
+  if (flow != GST_FLOW_OK)
+    return flow;
+
+  ClvBuffer *old =
+      ((GstClvMemory *) gst_buffer_peek_memory (*buffer, 0))->buffer;
+
+  if (clv_buffer_is_idle (old)) {
+    /* The next writer then does not download the last frame. */
+    clv_buffer_discard (old);
+    return GST_FLOW_OK;
+  }
+
+  GstMemory *memory = new_memory (GST_CLV_BUFFER_POOL (pool));
+
+  if (!memory) {
+    PARENT_POOL->release_buffer (pool, g_steal_pointer (buffer));
+    return GST_FLOW_ERROR;
+  }
+  gst_buffer_replace_all_memory (*buffer, memory);
+  GST_BUFFER_FLAG_UNSET (*buffer, GST_BUFFER_FLAG_TAG_MEMORY);
+  return GST_FLOW_OK;
 }
 
 static void

@@ -70,8 +70,8 @@ gst_clv_element_set_property (
   G_GNUC_UNUSED g_autoptr (GBytes) old_bytes = NULL;
 
   if (row->parse && !row->parse (value, parsed, &cause))
-    refusal = g_error_new (CLV_ERROR, CLV_ERROR_SETTINGS,
-        "The %s property was not changed: %s", spec->name, cause->message);
+    refusal =
+        g_error_new_literal (CLV_ERROR, CLV_ERROR_SETTINGS, cause->message);
 
   GST_OBJECT_LOCK (object);
   g_clear_error (&state->refusal);
@@ -162,7 +162,20 @@ set_started (GstBaseTransform *trans, gboolean started)
 static gboolean
 gst_clv_element_start (GstBaseTransform *trans)
 {
-  return set_started (trans, TRUE);
+  GstClvElementPrivate *priv = PRIVATE (trans);
+  const GstClvProperty *table = get_table (trans);
+  GError *error = NULL;
+
+  GST_OBJECT_LOCK (trans);
+  for (guint i = 0; table[i].spec && !error; i++) {
+    if (table[i].must_parse && priv->states[i].refusal)
+      error = g_error_copy (priv->states[i].refusal);
+  }
+  GST_OBJECT_UNLOCK (trans);
+
+  if (error)
+    gst_clv_post_error (GST_ELEMENT (trans), error);
+  return !error && set_started (trans, TRUE);
 }
 
 static gboolean
@@ -190,6 +203,8 @@ gst_clv_element_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
     GST_OBJECT_LOCK (trans);
     GError *refusal = g_steal_pointer (&priv->states[i].refusal);
     GST_OBJECT_UNLOCK (trans);
+    g_prefix_error (
+        &refusal, "The %s property was not changed: ", table[i].spec->name);
     gst_clv_post_warning (GST_ELEMENT (trans), refusal);
   }
 }

@@ -39,6 +39,9 @@ typedef struct
   gboolean (*parse) (const GValue *value, gpointer field, GError **error);
   /* Whether a change calls for new caps. */
   gboolean renegotiates;
+  /* Whether a value that was refused before the start is an error at the start.
+   */
+  gboolean must_parse;
 } GstClvProperty;
 
 /* A member of the struct that the element's file names Settings. */

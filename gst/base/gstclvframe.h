@@ -36,6 +36,10 @@ typedef struct
    * flush, in a new stream, or in another size or format. */
   gboolean has_history;
   GstClockTime pts, previous_pts;
+  /* The buffer's, else that of the frame rate, else a thirtieth of a second. */
+  GstClockTime duration;
+  /* During render(), how many later frames have been analysed and are held. */
+  guint n_ahead;
 
   /*< private >*/
   GstClvStream *stream;
@@ -56,10 +60,19 @@ typedef struct
 /* The input's 8-bit intensity. Call it once for a frame. */
 ClvPlane gst_clv_frame_get_luma (GstClvFrame *frame);
 
-/* The result in the input's meta of type @api. */
+/* The result in the input's meta of type @api. One that no scaling can move
+ * into the input is moved on the host, which waits for it. */
 GstClvDeviceResult gst_clv_frame_use_result (GstClvFrame *frame, GType api);
 
 /* Attaches a meta of type @api in place of any earlier one, and returns @size
  * bytes for this call's launches to fill. The grid is 0 by 0 for a list. */
 ClvArray gst_clv_frame_attach (GstClvFrame *frame, GType api, gsize size,
     gint grid_width, gint grid_height);
+/* The same for a result that the host has worked out. It takes @bytes. */
+void gst_clv_frame_attach_bytes (GstClvFrame *frame, GType api, GBytes *bytes);
+
+/* Waits for the result in the meta of type @api, which may be one that this
+ * hook has attached, so that the host can work on it or make standard metas and
+ * messages of it. The bytes are those of gst_clv_meta_read(), and belong to the
+ * meta. NULL if there is none. */
+GBytes *gst_clv_frame_read_result (GstClvFrame *frame, GType api);

@@ -175,7 +175,7 @@ wrap_memory (GstClvStream *stream, GstMemory *memory, gsize *start)
       CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, *start + map.size,
       map.data - *start, NULL);
   gst_memory_ref (memory);
-  gst_clv_stream_hold (stream, wrap, wrap_free);
+  gst_clv_stream_borrow (stream, wrap->mem, wrap, wrap_free);
   return wrap->mem;
 }
 
@@ -225,6 +225,26 @@ copy_frame (GstClvInput *input, GstClvStream *stream, gboolean stand_in)
     input->copy = g_steal_pointer (&memory);
 }
 
+/* Gives a frame that kernels read in place memory that can be held. Device
+ * memory is simply shared: a pool replaces a buffer whose memory is. */
+static void
+keep_frame (GstClvInput *input, GstClvStream *stream)
+{
+  if (!input->borrowed && input->layout.is_default &&
+      gst_buffer_n_memory (input->buffer) == 1) {
+    input->copy = gst_buffer_get_memory (input->buffer, 0);
+    return;
+  }
+
+  input->copy = gst_clv_stream_alloc (stream, input->info->size);
+
+  ClvFrame own = gst_clv_frame_from_info (
+      input->info, gst_clv_stream_use (stream, input->copy, TRUE).mem);
+
+  clv_copier_run (&stream->copier, &input->frame, &own);
+  input->frame = own;
+}
+
 static void
 log_path (GstClvStream *stream, const gchar *how, const gchar *why)
 {
@@ -257,13 +277,15 @@ gst_clv_input_open (GstClvInput *input, GstClvStream *stream)
     input->borrowed = TRUE;
     log_path (stream, "imported without a copy",
         clv_importer_extension (stream->importer));
-  } else if (addressable && stream->queue->device->is_cpu &&
+  } else if (addressable && !input->keep && stream->queue->device->is_cpu &&
       try_wrap (input, stream)) {
     input->borrowed = TRUE;
     log_path (stream, "wrapped without a copy", "the device is the CPU");
   } else {
     /* Downstream may have a use for a dma-buf, if we have none. */
-    copy_frame (input, stream, input->must_copy || !dmabuf);
+    copy_frame (input, stream, input->must_copy || input->keep || !dmabuf);
     log_path (stream, "copied", refusal ? refusal->message : why);
   }
+  if (input->keep && !input->copy)
+    keep_frame (input, stream);
 }

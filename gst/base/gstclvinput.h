@@ -15,6 +15,8 @@ typedef struct
   gboolean luma_only;
   /* Why it must be copied whole, if it must. */
   const gchar *must_copy;
+  /* The element will hold the frame, so it needs a @copy in any case. */
+  gboolean keep;
 
   ClvFrame frame;
   /* Kernels read @buffer behind its owner's back, so it must be held. */

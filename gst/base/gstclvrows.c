@@ -19,6 +19,8 @@ typedef struct
   gint n_planes, n_bands;
   /* How many bands have been begun, and finished. */
   gint begun, finished;
+  GMutex lock;
+  GCond all_finished;
 } Copy;
 
 static void
@@ -51,28 +53,44 @@ copy_bands (Copy *copy)
       copy_band (rows, rows->count * band / copy->n_bands,
           rows->count * (band + 1) / copy->n_bands);
     }
-    g_atomic_int_inc (&copy->finished);
+    if (g_atomic_int_add (&copy->finished, 1) + 1 == copy->n_bands) {
+      g_mutex_lock (&copy->lock);
+      g_cond_signal (&copy->all_finished);
+      g_mutex_unlock (&copy->lock);
+    }
   }
+}
+
+static void
+copy_clear (gpointer data)
+{
+  Copy *copy = data;
+
+  g_mutex_clear (&copy->lock);
+  g_cond_clear (&copy->all_finished);
 }
 
 static void
 help (gpointer copy, gpointer unused)
 {
   copy_bands (copy);
-  g_atomic_rc_box_release (copy);
+  g_atomic_rc_box_release_full (copy, copy_clear);
 }
 
-/* What is left normally takes less time than being woken would. Sleeping in the
- * end lets a helper of lower priority run. */
+/* The bands that helpers are still copying normally take less time than being
+ * woken would, so this yields for a while before it waits. */
 static void
 wait_for_bands (Copy *copy)
 {
-  for (gint i = 0; g_atomic_int_get (&copy->finished) < copy->n_bands; i++) {
-    if (i < MAX_YIELDS)
-      g_thread_yield ();
-    else
-      g_usleep (50);
-  }
+  for (gint i = 0;
+       i < MAX_YIELDS && g_atomic_int_get (&copy->finished) < copy->n_bands;
+       i++)
+    g_thread_yield ();
+
+  g_mutex_lock (&copy->lock);
+  while (g_atomic_int_get (&copy->finished) < copy->n_bands)
+    g_cond_wait (&copy->all_finished, &copy->lock);
+  g_mutex_unlock (&copy->lock);
 }
 
 void
@@ -95,9 +113,11 @@ gst_clv_copy_rows (const GstClvRows *planes, gint n_planes)
   Copy *copy = g_atomic_rc_box_new (Copy);
 
   *copy = (Copy){ planes, n_planes, threads * BANDS_PER_THREAD };
+  g_mutex_init (&copy->lock);
+  g_cond_init (&copy->all_finished);
   for (gint i = 1; i < threads; i++)
     g_thread_pool_push (helpers, g_atomic_rc_box_acquire (copy), NULL);
   copy_bands (copy);
   wait_for_bands (copy);
-  g_atomic_rc_box_release (copy);
+  g_atomic_rc_box_release_full (copy, copy_clear);
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvstream.h"
 
+#include <gst/allocators/allocators.h>
+
 typedef struct
 {
   GstMemory *memory;
@@ -90,6 +92,21 @@ reap (gpointer stream, gpointer unused)
   release_oldest (stream, 0);
 }
 
+/* The queue calls this around each run of launches that read borrowed memory.
+ */
+static void
+watch_input (gpointer data, gboolean in_use)
+{
+  GstClvStream *stream = data;
+
+  for (guint i = 0; i < stream->imports->len; i++)
+    (in_use ? clv_importer_acquire : clv_importer_release) (
+        stream->importer, stream->imports->pdata[i]);
+  g_clear_pointer (&stream->input_read, clReleaseEvent);
+  if (!in_use && !stream->submitting)
+    stream->input_read = clv_queue_submit (stream->queue);
+}
+
 GstClvStream *
 gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
     GstClvContext *context, GError **error)
@@ -108,11 +125,14 @@ gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
   stream->queue = queue;
   stream->importer = clv_importer_new (queue);
   stream->luma = clv_luma_new (queue);
+  stream->copier.queue = queue;
   stream->uses = g_array_new (FALSE, FALSE, sizeof (Use));
   g_array_set_clear_func (stream->uses, use_clear);
   stream->imports = g_ptr_array_new ();
   stream->holds = holds_new ();
   stream->held = g_async_queue_new ();
+  queue->watch = watch_input;
+  queue->watch_data = stream;
   return stream;
 }
 
@@ -127,8 +147,10 @@ void
 gst_clv_stream_free (GstClvStream *stream)
 {
   finish_reaping (stream);
+  g_clear_pointer (&stream->scarce_input_read, clReleaseEvent);
   g_queue_clear_full (&stream->in_flight, pending_free);
   clv_importer_free (stream->importer);
+  clv_copier_clear (&stream->copier);
   clv_luma_free (stream->luma);
   clv_queue_free (stream->queue);
   g_free (stream->input_path);
@@ -229,35 +251,97 @@ gst_clv_stream_use (GstClvStream *stream, GstMemory *memory, gboolean write)
 }
 
 void
-gst_clv_stream_use_import (GstClvStream *stream, ClvImport *import)
+gst_clv_stream_finish_writing (GstClvStream *stream, GstMemory *memory)
 {
-  gst_clv_stream_hold (stream, import, (GDestroyNotify) clv_import_unref);
-  if (!g_ptr_array_find (stream->imports, import, NULL)) {
-    g_ptr_array_add (stream->imports, import);
-    clv_importer_acquire (stream->importer, import);
+  for (guint i = 0; i < stream->uses->len; i++) {
+    Use *use = &g_array_index (stream->uses, Use, i);
+    cl_event done = use->memory == memory && use->write
+        ? clv_queue_submit (stream->queue)
+        : NULL;
+
+    if (done) {
+      clv_buffer_release (
+          ((GstClvMemory *) memory)->buffer, stream->queue->handle, TRUE, done);
+      clReleaseEvent (done);
+      use->write = FALSE;
+    }
   }
 }
 
 void
-gst_clv_stream_hold (GstClvStream *stream, gpointer data, GDestroyNotify notify)
+gst_clv_stream_use_import (GstClvStream *stream, ClvImport *import)
 {
-  Hold hold = { data, notify };
-
-  g_array_prepend_val (stream->holds, hold);
+  gst_clv_stream_borrow (
+      stream, import->mem, import, (GDestroyNotify) clv_import_unref);
+  if (!g_ptr_array_find (stream->imports, import, NULL))
+    g_ptr_array_add (stream->imports, import);
 }
 
 void
-gst_clv_stream_hold_buffer (GstClvStream *stream, GstBuffer *buffer)
+gst_clv_stream_borrow (
+    GstClvStream *stream, cl_mem mem, gpointer data, GDestroyNotify notify)
 {
-  Hold hold = { gst_buffer_ref (buffer),
-    (GDestroyNotify) gst_mini_object_unref };
+  Hold hold = { data, notify };
 
+  if (mem)
+    g_ptr_array_add (stream->queue->watched, mem);
   g_array_append_val (stream->holds, hold);
 }
 
-static void
-record_frame (GstClvStream *stream, cl_event done)
+/* Whether the source of @buffer cannot make another while we hold this one. */
+static gboolean
+is_scarce (GstBuffer *buffer)
 {
+  const GstParentBufferMeta *parent =
+      gst_buffer_get_parent_buffer_meta (buffer);
+  guint most = 0;
+
+  if (buffer->pool) {
+    g_autoptr (GstStructure) config = gst_buffer_pool_get_config (buffer->pool);
+
+    gst_structure_get_uint (config, "max-buffers", &most);
+  }
+  return most > 0 ||
+      gst_is_dmabuf_memory (gst_buffer_peek_memory (buffer, 0)) ||
+      (parent && is_scarce (parent->buffer));
+}
+
+/* Whether the device has ever still been at one frame when the next came. */
+static gboolean
+is_behind (GstClvStream *stream)
+{
+  const Pending *last = g_queue_peek_tail (&stream->in_flight);
+  cl_int state = CL_COMPLETE;
+
+  if (last && !stream->behind)
+    clGetEventInfo (last->done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+        &state, NULL);
+  stream->behind |= state > CL_COMPLETE;
+  return stream->behind;
+}
+
+void
+gst_clv_stream_return_input (GstClvStream *stream)
+{
+  if (!stream->scarce_input_read)
+    return;
+
+  /* A failure shows when the frame is retired. */
+  clv_event_wait (stream->scarce_input_read, NULL);
+  g_clear_pointer (&stream->scarce_input_read, clReleaseEvent);
+  release_oldest (stream, 0);
+}
+
+static void
+record_frame (GstClvStream *stream, GstBuffer *borrowed, cl_event done)
+{
+  cl_event read = stream->input_read ? stream->input_read : done;
+
+  if (borrowed && is_scarce (borrowed) && is_behind (stream)) {
+    g_clear_pointer (&stream->scarce_input_read, clReleaseEvent);
+    clRetainEvent (read);
+    stream->scarce_input_read = read;
+  }
   for (guint i = 0; i < stream->uses->len; i++) {
     const Use *use = &g_array_index (stream->uses, Use, i);
 
@@ -270,28 +354,37 @@ record_frame (GstClvStream *stream, cl_event done)
   if (stream->holds->len > 0) {
     if (!stream->reaper)
       stream->reaper = g_thread_pool_new (reap, NULL, 1, TRUE, NULL);
-    g_async_queue_push (stream->held, pending_new (done, stream->holds));
+    g_async_queue_push (stream->held, pending_new (read, stream->holds));
     g_thread_pool_push (stream->reaper, stream, NULL);
     stream->holds = holds_new ();
   }
 }
 
 gboolean
-gst_clv_stream_submit (GstClvStream *stream, GError **error)
+gst_clv_stream_submit (
+    GstClvStream *stream, GstBuffer *borrowed, GError **error)
 {
-  for (guint i = 0; i < stream->imports->len; i++)
-    clv_importer_release (stream->importer, stream->imports->pdata[i]);
+  /* The buffer goes last, since a pool discards one whose memory is mapped. */
+  if (borrowed)
+    gst_clv_stream_borrow (stream, NULL, gst_buffer_ref (borrowed),
+        (GDestroyNotify) gst_mini_object_unref);
+
+  stream->submitting = TRUE;
+  clv_queue_use_watched (stream->queue, FALSE);
+  stream->submitting = FALSE;
+  g_ptr_array_set_size (stream->queue->watched, 0);
   g_ptr_array_set_size (stream->imports, 0);
 
   cl_event done = clv_queue_submit (stream->queue);
   if (done) {
-    record_frame (stream, done);
+    record_frame (stream, borrowed, done);
     clReleaseEvent (done);
   } else {
     /* No event stands for the launches that did go out. */
     clFinish (stream->queue->handle);
     g_array_set_size (stream->holds, 0);
   }
+  g_clear_pointer (&stream->input_read, clReleaseEvent);
   g_array_set_size (stream->uses, 0);
   return clv_queue_check (stream->queue, error);
 }

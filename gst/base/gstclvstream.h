@@ -4,11 +4,12 @@
 
 #include "gst/clv/gstclvmeta.h"
 
+#include "cl/frame/copy.h"
 #include "cl/luma/luma.h"
 #include "cl/runtime/import.h"
 
 /* Used by the streaming thread alone. A frame is gst_clv_stream_begin(), then
- * any uses, holds and launches, then gst_clv_stream_submit(). Failure is left
+ * any uses and launches, then gst_clv_stream_submit(). Failure is left
  * in @queue, where it stays. */
 typedef struct
 {
@@ -18,6 +19,7 @@ typedef struct
   ClvQueue *queue;
   ClvImporter *importer;
   ClvLuma *luma;
+  ClvCopier copier;
   /* How the input was last reached, so that only a change is logged. */
   gchar *input_path;
 
@@ -28,6 +30,13 @@ typedef struct
   GQueue in_flight;
   GAsyncQueue *held;
   GThreadPool *reaper;
+  /* Ends after this frame's last launch that reads borrowed memory, if others
+   * follow that. */
+  cl_event input_read;
+  /* The same for the last frame, if gst_clv_stream_return_input() has to wait.
+   */
+  cl_event scarce_input_read;
+  gboolean submitting, behind;
 } GstClvStream;
 
 /* Device times are measured, and logged to @debug, if that is at DEBUG. */
@@ -38,8 +47,14 @@ void gst_clv_stream_free (GstClvStream *stream);
 
 /* Blocks only while too many frames are unfinished. */
 void gst_clv_stream_begin (GstClvStream *stream);
-/* Flushes the frame's launches. If the queue has failed, waits for them. */
-gboolean gst_clv_stream_submit (GstClvStream *stream, GError **error);
+/* Flushes the frame's launches. If the queue has failed, waits for them. A
+ * @borrowed buffer is kept until the last launch that reads it has run. */
+gboolean gst_clv_stream_submit (
+    GstClvStream *stream, GstBuffer *borrowed, GError **error);
+/* For when the frame has been pushed. If the device has fallen behind a source
+ * that has only a few buffers, waits until the last of them has been read, so
+ * that the element never holds one while it is given the next. */
+void gst_clv_stream_return_input (GstClvStream *stream);
 /* Waits for all frames and lets go of what they hold. Tells if any failed. */
 gboolean gst_clv_stream_drain (GstClvStream *stream, GError **error);
 
@@ -52,11 +67,12 @@ gboolean gst_clv_stream_owns (const GstClvStream *stream, GstMemory *memory);
 /* Lets this frame's launches read, or @write, memory that the stream owns. */
 ClvArray gst_clv_stream_use (
     GstClvStream *stream, GstMemory *memory, gboolean write);
-/* Lets them read an import, whose reference it takes. */
+/* If this frame's launches write @memory, says that those enqueued so far are
+ * the last to do so, after which it may be mapped. */
+void gst_clv_stream_finish_writing (GstClvStream *stream, GstMemory *memory);
+/* Lets this frame's launches read an import, whose reference it takes. */
 void gst_clv_stream_use_import (GstClvStream *stream, ClvImport *import);
-/* Calls @notify, on any thread, as soon as they have run. */
-void gst_clv_stream_hold (
-    GstClvStream *stream, gpointer data, GDestroyNotify notify);
-/* Keeps @buffer until then, and until all else that is held has been let go: a
- * pool discards a buffer whose memory is still mapped or referenced. */
-void gst_clv_stream_hold_buffer (GstClvStream *stream, GstBuffer *buffer);
+/* Lets them read @mem, which belongs to somebody else. Calls @notify with
+ * @data, on any thread, as soon as the last launch that takes it has run. */
+void gst_clv_stream_borrow (
+    GstClvStream *stream, cl_mem mem, gpointer data, GDestroyNotify notify);

@@ -11,7 +11,14 @@ base_sources = files(
   'gstclvinput.c',
   'gstclvlayout.c',
   'gstclvoutput.c',
+  'gstclvprocess.c',
   'gstclvrows.c',
   'gstclvsharing.c',
   'gstclvstream.c',
 )
+
+base_deps = [cl_dep, gstclv_dep, gst_base_dep, gst_allocators_dep]
+base_lib = static_library('clvbase', base_sources, clv_private_sources,
+  dependencies: base_deps,
+  pic: true)
+base_dep = declare_dependency(link_with: base_lib, dependencies: base_deps)

@@ -38,12 +38,13 @@ typedef struct
   GWeakRef reporter;
 } GstClvMemory;
 
-/* Converts an error of the OpenCL layer to a domain of GStreamer's, and hands
- * it on as g_propagate_error() does. */
-void gst_clv_propagate_error (GError **dest, GError *error);
+/* Moves *@error, if there is one and it is from the OpenCL layer, into a domain
+ * of GStreamer's. Public functions do so before they return. */
+void gst_clv_convert_error (GError **error);
 
-/* Posts @error, which it takes, on @element's bus. A failure of the device
- * spreads to all that wait for it, so a pipeline hears only of the first. */
+/* Posts @error, which it takes, on @element's bus. A pipeline hears only of the
+ * first CLV_SHARED_ERROR, since such a failure spreads to all that wait for it.
+ */
 void gst_clv_post_error (GstElement *element, GError *error);
 /* Posts @error, which it takes and which may be NULL, as a warning. Returns
  * whether there was none. */

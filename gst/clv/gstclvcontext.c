@@ -34,12 +34,11 @@ gst_clv_context_init (GstClvContext *context)
 static GstClvContext *
 open_device (cl_device_id id, cl_context handle, GError **error)
 {
-  GError *cause = NULL;
-  g_autoptr (ClvDevice) device = clv_device_new (id, handle, &cause);
-  ClvHeap *heap = device ? clv_heap_new (device, &cause) : NULL;
+  g_autoptr (ClvDevice) device = clv_device_new (id, handle, error);
+  ClvHeap *heap = device ? clv_heap_new (device, error) : NULL;
 
   if (!heap) {
-    gst_clv_propagate_error (error, cause);
+    gst_clv_convert_error (error);
     return NULL;
   }
 
@@ -52,11 +51,10 @@ open_device (cl_device_id id, cl_context handle, GError **error)
 GstClvContext *
 gst_clv_context_new (const gchar *device, GError **error)
 {
-  GError *cause = NULL;
-  cl_device_id id = clv_discover (device, &cause);
+  cl_device_id id = clv_discover (device, error);
 
   if (!id) {
-    gst_clv_propagate_error (error, cause);
+    gst_clv_convert_error (error);
     return NULL;
   }
   return open_device (id, NULL, error);

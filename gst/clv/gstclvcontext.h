@@ -19,6 +19,8 @@ G_BEGIN_DECLS
  *   `GST_CLV_DEVICE`, else the first GPU, else any device
  * @error: return location for a #GST_RESOURCE_ERROR
  *
+ * Blocks while the driver starts, which can take a second.
+ *
  * Returns: (transfer full): a new context, or %NULL on error
  */
 GST_CLV_API
@@ -32,7 +34,9 @@ GstClvContext *gst_clv_context_new (const gchar *device, GError **error);
  * gst_clv_context_get_device_name:
  * @context: a #GstClvContext
  *
- * Returns: the name that the driver gives the device
+ * Does not block.
+ *
+ * Returns: the name that the driver gives the device, which belongs to @context
  */
 GST_CLV_API
 const gchar *gst_clv_context_get_device_name (GstClvContext *context);
@@ -40,6 +44,8 @@ const gchar *gst_clv_context_get_device_name (GstClvContext *context);
 /**
  * gst_clv_context_to_gst_context:
  * @context: a #GstClvContext
+ *
+ * Does not block. The result takes its own reference to @context.
  *
  * Packs @context for gst_element_set_context(). Elements take it up when they
  * go from READY to PAUSED.
@@ -53,6 +59,8 @@ GstContext *gst_clv_context_to_gst_context (GstClvContext *context);
  * gst_clv_context_from_gst_context:
  * @gst_context: a #GstContext, as from gst_element_get_context()
  *
+ * Does not block.
+ *
  * Returns: (transfer full) (nullable): the context in it, if there is one
  */
 GST_CLV_API
@@ -65,6 +73,8 @@ GstClvContext *gst_clv_context_from_gst_context (GstContext *gst_context);
  * @device: the `cl_device_id` in it to run on
  * @error: return location for a #GST_RESOURCE_ERROR
  *
+ * Does not wait for the device. The caller keeps its own reference to @handle.
+ *
  * Returns: (transfer full): a new context, or %NULL on error
  */
 GST_CLV_API
@@ -75,7 +85,9 @@ GstClvContext *gst_clv_context_new_wrapped (
  * gst_clv_context_get_cl_context: (skip)
  * @context: a #GstClvContext
  *
- * Returns: (transfer none): the `cl_context`
+ * Does not block.
+ *
+ * Returns: (transfer none): the `cl_context`, which lasts as long as @context
  */
 GST_CLV_API
 struct _cl_context *gst_clv_context_get_cl_context (GstClvContext *context);
@@ -83,6 +95,8 @@ struct _cl_context *gst_clv_context_get_cl_context (GstClvContext *context);
 /**
  * gst_clv_context_get_cl_device: (skip)
  * @context: a #GstClvContext
+ *
+ * Does not block.
  *
  * Returns: (transfer none): the `cl_device_id`
  */

@@ -4,7 +4,7 @@
 #define REPORTED g_quark_from_static_string ("gst-clv-reported")
 
 void
-gst_clv_propagate_error (GError **dest, GError *error)
+gst_clv_convert_error (GError **location)
 {
   static const GstResourceError codes[] = {
     [CLV_ERROR_NO_DEVICE] = GST_RESOURCE_ERROR_NOT_FOUND,
@@ -13,16 +13,20 @@ gst_clv_propagate_error (GError **dest, GError *error)
     [CLV_ERROR_NO_MEMORY] = GST_RESOURCE_ERROR_NO_SPACE_LEFT,
     [CLV_ERROR_SETTINGS] = GST_RESOURCE_ERROR_SETTINGS,
     [CLV_ERROR_UNFIT] = GST_RESOURCE_ERROR_SETTINGS,
+    [CLV_ERROR_INTERRUPTED] = GST_RESOURCE_ERROR_FAILED,
   };
+  GError *error = location ? *location : NULL;
 
-  if (g_error_matches (error, CLV_ERROR, CLV_ERROR_BAD_FRAME)) {
+  if (!error ||
+      (error->domain != CLV_ERROR && error->domain != CLV_SHARED_ERROR))
+    return;
+  if (error->code == CLV_ERROR_BAD_FRAME) {
     error->domain = GST_STREAM_ERROR;
     error->code = GST_STREAM_ERROR_FORMAT;
-  } else if (error->domain == CLV_ERROR) {
+  } else {
     error->domain = GST_RESOURCE_ERROR;
     error->code = codes[error->code];
   }
-  g_propagate_error (dest, error);
 }
 
 static GstObject *
@@ -49,6 +53,7 @@ post (GstElement *element, GstMessageType type, GError *error)
   if (g_object_class_find_property (
           G_OBJECT_GET_CLASS (element), "device-name"))
     g_object_get (element, "device-name", &device, NULL);
+  gst_clv_convert_error (&error);
   gst_element_message_full (element, type, error->domain, error->code,
       g_strdup (error->message),
       g_strdup_printf ("gst-clvision " VERSION ", device: %s, input: %s",
@@ -60,16 +65,13 @@ post (GstElement *element, GstMessageType type, GError *error)
 gboolean
 gst_clv_post_warning (GstElement *element, GError *error)
 {
-  GError *converted = NULL;
-
   if (!error)
     return TRUE;
   if (g_error_matches (error, CLV_ERROR, CLV_ERROR_SETTINGS)) {
     error->domain = GST_LIBRARY_ERROR;
     error->code = GST_LIBRARY_ERROR_SETTINGS;
   }
-  gst_clv_propagate_error (&converted, error);
-  post (element, GST_MESSAGE_WARNING, converted);
+  post (element, GST_MESSAGE_WARNING, error);
   return FALSE;
 }
 
@@ -77,21 +79,15 @@ void
 gst_clv_post_error (GstElement *element, GError *error)
 {
   g_autoptr (GstObject) pipeline = get_pipeline (element);
-  g_autoptr (GError) converted = NULL;
 
-  gst_clv_propagate_error (&converted, error);
-
-  gboolean of_device = converted->domain == GST_RESOURCE_ERROR &&
-      (converted->code == GST_RESOURCE_ERROR_FAILED ||
-          converted->code == GST_RESOURCE_ERROR_NO_SPACE_LEFT);
-
-  if (of_device &&
-      !g_object_replace_qdata (G_OBJECT (pipeline), REPORTED, NULL,
+  if (error->domain != CLV_SHARED_ERROR ||
+      g_object_replace_qdata (G_OBJECT (pipeline), REPORTED, NULL,
           GINT_TO_POINTER (TRUE), NULL, NULL)) {
-    GST_WARNING_OBJECT (element, "also failed: %s", converted->message);
-    return;
+    post (element, GST_MESSAGE_ERROR, error);
+  } else {
+    GST_WARNING_OBJECT (element, "also failed: %s", error->message);
+    g_error_free (error);
   }
-  post (element, GST_MESSAGE_ERROR, g_steal_pointer (&converted));
 }
 
 void

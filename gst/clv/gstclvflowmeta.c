@@ -61,13 +61,38 @@ interpolate (const GstClvResult *result, ClvScaling by, const gfloat *field,
   }
 }
 
+/* The vector at (@x, @y) under a matrix that turns or bends the picture, where
+ * columns and rows cannot be found apart. Both of its ends are moved. */
+static void
+sample_under_matrix (const GstClvMeta *meta, const ClvTransform *inverse,
+    const gfloat *field, gfloat x, gfloat y, gfloat vector[2])
+{
+  const GstClvResult *result = &meta->result;
+  ClvScaling same = CLV_SCALING_IDENTITY;
+  gdouble point[2] = { x, y };
+
+  clv_transform_apply (inverse, point);
+  interpolate (result, same, field,
+      find_column (result, same, (gfloat) point[0]),
+      find_row (result, same, (gfloat) point[1]), vector);
+  if (vector[0] == 0 && vector[1] == 0)
+    return;
+
+  point[0] += vector[0];
+  point[1] += vector[1];
+  clv_transform_apply (&meta->mapping.matrix, point);
+  vector[0] = (gfloat) (point[0] - x);
+  vector[1] = (gfloat) (point[1] - y);
+}
+
 static GBytes *
 place_field (const GstClvMeta *meta, GBytes *computed)
 {
   const GstClvResult *result = &meta->result;
-  ClvScaling by;
+  ClvTransform inverse = clv_transform_invert (&meta->mapping.matrix);
+  ClvScaling by = CLV_SCALING_IDENTITY;
+  gboolean scaled = clv_mapping_get_scaling (&meta->mapping, &by);
 
-  clv_mapping_get_scaling (&meta->mapping, &by);
   if (clv_mapping_is_identity (&meta->mapping) &&
       result->grid_width == meta->width && result->grid_height == meta->height)
     return g_bytes_ref (computed);
@@ -82,8 +107,12 @@ place_field (const GstClvMeta *meta, GBytes *computed)
   for (gint y = 0; y < meta->height; y++) {
     Tap row = find_row (result, by, y);
 
-    for (gint x = 0; x < meta->width; x++, vector += 2)
-      interpolate (result, by, field, columns[x], row, vector);
+    for (gint x = 0; x < meta->width; x++, vector += 2) {
+      if (scaled)
+        interpolate (result, by, field, columns[x], row, vector);
+      else
+        sample_under_matrix (meta, &inverse, field, x, y, vector);
+    }
   }
   return g_bytes_new_take (placed, size);
 }
@@ -91,9 +120,18 @@ place_field (const GstClvMeta *meta, GBytes *computed)
 GType
 gst_clv_flow_meta_api_get_type (void)
 {
-  static GstClvResultType type = { "GstClvFlowMeta", .place = place_field };
+  static GstClvResultType type = { "GstClvFlowMeta", .place = place_field,
+    .dense = TRUE };
 
   return gst_clv_result_type_register (&type);
+}
+
+GType
+gst_clv_flow_meta_get_type (void)
+{
+  static gsize once;
+
+  return gst_clv_meta_register_boxed (&once, GST_CLV_FLOW_META_API_TYPE);
 }
 
 GstClvFlowMeta *
@@ -110,7 +148,11 @@ read_field (GstClvMeta *meta, gint *width, gint *height, GError **error)
     *width = meta ? meta->width : 0;
   if (height)
     *height = meta ? meta->height : 0;
-  return meta ? gst_clv_meta_read (meta, error) : NULL;
+
+  GBytes *field = meta ? gst_clv_meta_read (meta, error) : NULL;
+
+  gst_clv_convert_error (error);
+  return field;
 }
 
 const gfloat *
@@ -145,13 +187,21 @@ gst_clv_flow_meta_sample (GstClvFlowMeta *meta, gfloat x, gfloat y, gfloat *dx,
   g_return_val_if_fail (meta != NULL && dx != NULL && dy != NULL, FALSE);
 
   GBytes *field = gst_clv_meta_read_computed (self, error);
+
+  gst_clv_convert_error (error);
   if (!field)
     return FALSE;
 
-  clv_mapping_get_scaling (&self->mapping, &by);
-  interpolate (&self->result, by, g_bytes_get_data (field, NULL),
-      find_column (&self->result, by, x), find_row (&self->result, by, y),
-      vector);
+  if (clv_mapping_get_scaling (&self->mapping, &by)) {
+    interpolate (&self->result, by, g_bytes_get_data (field, NULL),
+        find_column (&self->result, by, x), find_row (&self->result, by, y),
+        vector);
+  } else {
+    ClvTransform inverse = clv_transform_invert (&self->mapping.matrix);
+
+    sample_under_matrix (
+        self, &inverse, g_bytes_get_data (field, NULL), x, y, vector);
+  }
   *dx = vector[0];
   *dy = vector[1];
   return TRUE;

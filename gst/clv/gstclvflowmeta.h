@@ -16,14 +16,26 @@ typedef struct _GstClvFlowMeta GstClvFlowMeta;
 
 #define GST_CLV_FLOW_META_API_TYPE (gst_clv_flow_meta_api_get_type ())
 
+/**
+ * gst_clv_flow_meta_api_get_type:
+ *
+ * Returns: the API type, for gst_buffer_get_meta()
+ */
 GST_CLV_API
 GType gst_clv_flow_meta_api_get_type (void);
+
+/* The boxed type, whose copies belong to no buffer and are for bindings. */
+GST_CLV_API
+GType gst_clv_flow_meta_get_type (void);
 
 /**
  * gst_clv_buffer_get_flow_meta:
  * @buffer: a #GstBuffer
  *
- * Returns: (transfer none) (nullable): the meta, if @buffer has one
+ * Does not block.
+ *
+ * Returns: (transfer none) (nullable): the meta, which belongs to @buffer, if
+ * it has one
  */
 GST_CLV_API
 GstClvFlowMeta *gst_clv_buffer_get_flow_meta (GstBuffer *buffer);
@@ -85,6 +97,8 @@ GstMemory *gst_clv_flow_meta_get_memory (
  *   in, which is not the one just before if frames were dropped
  * @pts: (out) (optional): the PTS of the frame that it ends in
  *
+ * Does not block.
+ *
  * Either is %GST_CLOCK_TIME_NONE if there was no such frame or it had no PTS.
  */
 GST_CLV_API
@@ -97,6 +111,8 @@ void gst_clv_flow_meta_get_times (
  * @width: (out) (optional): the width of the buffer's frame
  * @height: (out) (optional): its height
  * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * The first read of the result waits for the device.
  *
  * Returns: (transfer full) (nullable): the floats of
  *   gst_clv_flow_meta_get_field(); %NULL if @buffer has no flow, or on error

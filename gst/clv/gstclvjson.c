@@ -75,18 +75,32 @@ gst_clv_json_add_time (GString *json, const gchar *key, GstClockTime time)
       key, time);
 }
 
-/* Appends an object for each record, with commas between them. */
-static void
-add_records (GString *json, const GstClvResultType *type, const guint8 *record,
-    guint count)
+void
+gst_clv_json_add_number (GString *json, gdouble value, gint digits)
 {
+  gchar format[8], text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_snprintf (format, sizeof format, "%%.%dg", digits);
+  g_string_append (json,
+      isfinite (value) ? g_ascii_formatd (text, sizeof text, format, value)
+                       : "null");
+}
+
+/* Appends an array with an object for each record. */
+static void
+add_records (GString *json, const GstClvResultType *type, GBytes *records)
+{
+  const guint8 *record = g_bytes_get_data (records, NULL);
+  gsize count = g_bytes_get_size (records) / type->record_size;
   gsize start = json->len, record_text = 0;
 
   for (const GstClvField *field = type->fields; field->name; field++)
     record_text += strlen (field->name) + VALUE_SIZE;
-  g_string_set_size (json, start + count * record_text);
+  g_string_set_size (json, start + count * record_text + 2);
 
   gchar *out = json->str + start;
+
+  *out++ = '[';
   for (guint i = 0; i < count; i++, record += type->record_size) {
     if (i > 0)
       *out++ = ',';
@@ -99,6 +113,7 @@ add_records (GString *json, const GstClvResultType *type, const guint8 *record,
     }
     *out++ = '}';
   }
+  *out++ = ']';
   g_string_truncate (json, out - json->str);
 }
 
@@ -106,15 +121,16 @@ gboolean
 gst_clv_json_add_result (GString *json, GstClvMeta *meta, GError **error)
 {
   const GstClvResultType *type = meta->type;
-  guint count;
-  gconstpointer records = gst_clv_meta_read_records (meta, &count, error);
+  GBytes *placed = gst_clv_meta_read (meta, error);
 
-  if (!records)
+  if (!placed)
     return FALSE;
   if (type->json_previous_pts)
     gst_clv_json_add_time (json, "previous_pts", meta->result.previous_pts);
-  g_string_append_printf (json, ",\"%s\":[", type->json_key);
-  add_records (json, type, records, count);
-  g_string_append_c (json, ']');
+  g_string_append_printf (json, ",\"%s\":", type->json_key);
+  if (type->write_json)
+    type->write_json (json, placed);
+  else
+    add_records (json, type, placed);
   return TRUE;
 }

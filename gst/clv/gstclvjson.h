@@ -7,6 +7,9 @@
 /* Appends ,"@key":@time in nanoseconds, or null if it is not valid. */
 void gst_clv_json_add_time (GString *json, const gchar *key, GstClockTime time);
 
+/* Appends @value to @digits significant digits, or null if it is not finite. */
+void gst_clv_json_add_number (GString *json, gdouble value, gint digits);
+
 /* Appends the result in @meta, under the key of its type. It waits for the
  * device. */
 gboolean gst_clv_json_add_result (

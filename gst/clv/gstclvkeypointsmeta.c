@@ -19,6 +19,14 @@ gst_clv_keypoints_meta_api_get_type (void)
   return gst_clv_result_type_register (&type);
 }
 
+GType
+gst_clv_keypoints_meta_get_type (void)
+{
+  static gsize once;
+
+  return gst_clv_meta_register_boxed (&once, GST_CLV_KEYPOINTS_META_API_TYPE);
+}
+
 GstClvKeypointsMeta *
 gst_clv_buffer_get_keypoints_meta (GstBuffer *buffer)
 {
@@ -53,6 +61,8 @@ gst_clv_keypoints_meta_get_total (GstClvKeypointsMeta *meta, GError **error)
   g_return_val_if_fail (meta != NULL, 0);
 
   GBytes *list = gst_clv_meta_read_computed ((GstClvMeta *) meta, error);
+
+  gst_clv_convert_error (error);
   return list ? ((const ClvListHeader *) g_bytes_get_data (list, NULL))->total
               : 0;
 }

@@ -41,14 +41,26 @@ typedef struct _GstClvKeypointsMeta GstClvKeypointsMeta;
 
 #define GST_CLV_KEYPOINTS_META_API_TYPE (gst_clv_keypoints_meta_api_get_type ())
 
+/**
+ * gst_clv_keypoints_meta_api_get_type:
+ *
+ * Returns: the API type, for gst_buffer_get_meta()
+ */
 GST_CLV_API
 GType gst_clv_keypoints_meta_api_get_type (void);
+
+/* The boxed type, whose copies belong to no buffer and are for bindings. */
+GST_CLV_API
+GType gst_clv_keypoints_meta_get_type (void);
 
 /**
  * gst_clv_buffer_get_keypoints_meta:
  * @buffer: a #GstBuffer
  *
- * Returns: (transfer none) (nullable): the meta, if @buffer has one
+ * Does not block.
+ *
+ * Returns: (transfer none) (nullable): the meta, which belongs to @buffer, if
+ * it has one
  */
 GST_CLV_API
 GstClvKeypointsMeta *gst_clv_buffer_get_keypoints_meta (GstBuffer *buffer);
@@ -74,6 +86,8 @@ const GstClvKeypoint *gst_clv_keypoints_meta_get_keypoints (
  * @count: (out): how many there are; 0 if @buffer has no such meta
  * @error: return location for a #GST_RESOURCE_ERROR
  *
+ * The first read of the result waits for the device.
+ *
  * Returns: (transfer full) (array length=count): a copy of the keypoints,
  *   for g_free(); %NULL if there are none, or on error
  */
@@ -85,6 +99,8 @@ GstClvKeypoint *gst_clv_buffer_get_keypoints (
  * gst_clv_buffer_get_keypoints_bytes:
  * @buffer: a #GstBuffer
  * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * The first read of the result waits for the device.
  *
  * For bindings that would rather have one block than a list, as NumPy does.
  *
@@ -98,6 +114,8 @@ GBytes *gst_clv_buffer_get_keypoints_bytes (GstBuffer *buffer, GError **error);
  * gst_clv_keypoints_meta_get_total:
  * @meta: a #GstClvKeypointsMeta
  * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * The first read of the result waits for the device.
  *
  * Returns: how many corners there were before `max-keypoints`; 0 on error
  */

@@ -133,13 +133,11 @@ gst_clv_allocator_init (GstClvAllocator *self)
 GstMemory *
 gst_clv_memory_new (GstClvContext *context, gsize size, GError **error)
 {
-  GError *cause = NULL;
-
   g_return_val_if_fail (GST_IS_CLV_CONTEXT (context) && size > 0, NULL);
 
-  ClvBuffer *buffer = clv_buffer_new (context->heap, size, &cause);
+  ClvBuffer *buffer = clv_buffer_new (context->heap, size, error);
   if (!buffer) {
-    gst_clv_propagate_error (error, cause);
+    gst_clv_convert_error (error);
     return NULL;
   }
   return GST_MEMORY_CAST (wrap_buffer (context, buffer, NULL, 0, size));
@@ -160,7 +158,6 @@ gst_clv_memory_acquire (GstMemory *memory, cl_command_queue queue,
     GstMapFlags access, cl_event *ready, GError **error)
 {
   gboolean write = (access & GST_MAP_WRITE) != 0;
-  GError *cause = NULL;
 
   g_return_val_if_fail (gst_clv_memory_get_context (memory), NULL);
   g_return_val_if_fail (!write || gst_memory_is_writable (memory), NULL);
@@ -174,11 +171,11 @@ gst_clv_memory_acquire (GstMemory *memory, cl_command_queue queue,
         "The memory is mapped. Unmap it, or copy it if a decoder holds it.");
     return NULL;
   }
-  if (!clv_buffer_acquire (buffer, NULL, write, waits, &cause) ||
+  if (!clv_buffer_acquire (buffer, NULL, write, waits, error) ||
       !clv_check (clEnqueueBarrierWithWaitList (
                       queue, waits->len, clv_wait_list (waits), ready),
-          "clEnqueueBarrierWithWaitList", &cause)) {
-    gst_clv_propagate_error (error, cause);
+          "clEnqueueBarrierWithWaitList", error)) {
+    gst_clv_convert_error (error);
     return NULL;
   }
   return buffer->mem;
@@ -188,20 +185,19 @@ gboolean
 gst_clv_memory_release (GstMemory *memory, cl_command_queue queue,
     GstMapFlags access, GError **error)
 {
-  GError *cause = NULL;
   cl_event done = NULL;
 
   g_return_val_if_fail (gst_clv_memory_get_context (memory), FALSE);
 
   gboolean ok = clv_check (clEnqueueMarkerWithWaitList (queue, 0, NULL, &done),
-                    "clEnqueueMarkerWithWaitList", &cause) &&
-      clv_check (clFlush (queue), "clFlush", &cause);
+                    "clEnqueueMarkerWithWaitList", error) &&
+      clv_check (clFlush (queue), "clFlush", error);
 
   if (ok)
     clv_buffer_release (
         ((GstClvMemory *) memory)->buffer, queue, access & GST_MAP_WRITE, done);
   else
-    gst_clv_propagate_error (error, cause);
+    gst_clv_convert_error (error);
   g_clear_pointer (&done, clReleaseEvent);
   return ok;
 }

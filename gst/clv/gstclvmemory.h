@@ -11,6 +11,8 @@ G_BEGIN_DECLS
  * @size: in bytes, above 0
  * @error: return location for a #GST_RESOURCE_ERROR
  *
+ * Does not wait for the device. Thread safe.
+ *
  * Freed memory is recycled, so calling this for every frame is cheap.
  *
  * Returns: (transfer full): memory with undefined contents, or %NULL on error
@@ -22,6 +24,8 @@ GstMemory *gst_clv_memory_new (
 /**
  * gst_clv_memory_get_context:
  * @memory: any memory
+ *
+ * Does not block.
  *
  * Returns: (transfer none) (nullable): the context that @memory belongs to, or
  *   %NULL if it is not on an OpenCL device

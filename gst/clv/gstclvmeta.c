@@ -18,6 +18,8 @@ meta_init (GstMeta *base, gpointer params, GstBuffer *buffer)
     *result, CLV_MAPPING_IDENTITY, result->width, result->height };
   if (result->memory)
     gst_memory_ref (result->memory);
+  if (result->bytes)
+    meta->computed = g_bytes_ref (result->bytes);
   g_mutex_init (&meta->lock);
   return TRUE;
 }
@@ -45,6 +47,9 @@ void
 gst_clv_meta_add_moved (GstBuffer *buffer, const GstClvMeta *meta,
     const ClvMapping *mapping, gint width, gint height)
 {
+  if (mapping->func && meta->type->dense)
+    return;
+
   GstClvMeta *copy = gst_clv_meta_add (buffer, meta->type->api, &meta->result);
 
   copy->mapping = clv_mapping_copy (&meta->mapping);
@@ -111,6 +116,42 @@ gst_clv_result_type_find (GType api)
   return g_type_get_qdata (api, TYPE_QUARK);
 }
 
+/* A copy that belongs to no buffer. */
+static gpointer
+boxed_copy (gpointer boxed)
+{
+  GstClvMeta *meta = boxed, *copy = g_new0 (GstClvMeta, 1);
+
+  copy->meta = meta->meta;
+  meta_init (&copy->meta, &meta->result, NULL);
+  copy->mapping = clv_mapping_copy (&meta->mapping);
+  copy->width = meta->width;
+  copy->height = meta->height;
+  return copy;
+}
+
+static void
+boxed_free (gpointer boxed)
+{
+  meta_free (boxed, NULL);
+  g_free (boxed);
+}
+
+/* GStreamer has taken the meta's own name for a pointer type. The introspection
+ * scanner is told that GstBoxedClv stands for GstClv. */
+GType
+gst_clv_meta_register_boxed (gsize *once, GType api)
+{
+  if (g_once_init_enter (once)) {
+    g_autofree gchar *name = g_strconcat ("GstBoxed",
+        gst_clv_result_type_find (api)->name + strlen ("Gst"), NULL);
+
+    g_once_init_leave (
+        once, g_boxed_type_register_static (name, boxed_copy, boxed_free));
+  }
+  return *once;
+}
+
 static void
 unmap_result (gpointer memory)
 {
@@ -130,14 +171,11 @@ gst_clv_meta_read_computed (GstClvMeta *meta, GError **error)
 
   GstMemory *memory = meta->result.memory;
   ClvBuffer *buffer = ((GstClvMemory *) memory)->buffer;
-  GError *cause = NULL;
-  gpointer data = clv_buffer_map (buffer, FALSE, &cause);
+  gpointer data = clv_buffer_map (buffer, FALSE, error);
 
   if (data)
     meta->computed = g_bytes_new_with_free_func (
         data, buffer->mapped_size, unmap_result, gst_memory_ref (memory));
-  else
-    gst_clv_propagate_error (error, cause);
   return meta->computed;
 }
 
@@ -201,6 +239,7 @@ gst_clv_meta_read_records (GstClvMeta *meta, guint *count, GError **error)
 
   GBytes *bytes = gst_clv_meta_read (meta, error);
 
+  gst_clv_convert_error (error);
   *count = bytes ? g_bytes_get_size (bytes) / meta->type->record_size : 0;
   if (*count > 0)
     return g_bytes_get_data (bytes, NULL);
@@ -216,6 +255,8 @@ gst_clv_buffer_ref_records (GstBuffer *buffer, GType api, GError **error)
     return g_bytes_new_static ("", 0);
 
   GBytes *records = gst_clv_meta_read (meta, error);
+
+  gst_clv_convert_error (error);
   return records ? g_bytes_ref (records) : NULL;
 }
 

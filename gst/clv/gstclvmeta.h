@@ -57,10 +57,15 @@ typedef struct
   /* Any other result has a function that makes its bytes as they are in the
    * buffer's frame from the bytes as they were @computed. */
   GBytes *(*place) (const GstClvMeta *meta, GBytes *computed);
+  /* Whether it has a value for each pixel. Such a result follows a matrix, but
+   * is dropped under any other mapping. */
+  gboolean dense;
 
   /* Its key in JSON Lines, and whether "previous_pts" goes before that. */
   const gchar *json_key;
   gboolean json_previous_pts;
+  /* Appends the JSON value of a result that is no list. */
+  void (*write_json) (GString *json, GBytes *placed);
 
   /*< private >*/
   gsize api;
@@ -70,13 +75,14 @@ typedef struct
 /* What an element worked out from one frame. It never changes. */
 typedef struct
 {
-  /* On the device. The resize meta has none. */
+  /* On the device, unless it is in @bytes. The resize meta has neither. */
   GstMemory *memory;
   /* The frame that it came from, and the one before. */
   gint width, height;
   GstClockTime pts, previous_pts;
   /* The size of a dense result's grid. */
   gint grid_width, grid_height;
+  GBytes *bytes;
 } GstClvResult;
 
 struct _GstClvMeta
@@ -98,11 +104,11 @@ GType gst_clv_result_type_register (GstClvResultType *type);
 /* NULL if @api is not one of ours. */
 const GstClvResultType *gst_clv_result_type_find (GType api);
 
-/* Adds a meta that takes its own reference to the result's memory. */
+/* Adds a meta that takes its own reference to the result's data. */
 GstClvMeta *gst_clv_meta_add (
     GstBuffer *buffer, GType api, const GstClvResult *result);
 /* Adds a copy of @meta to @buffer, whose frame of @width by @height is reached
- * from that of @meta through @mapping. */
+ * from that of @meta through @mapping, unless it cannot follow. */
 void gst_clv_meta_add_moved (GstBuffer *buffer, const GstClvMeta *meta,
     const ClvMapping *mapping, gint width, gint height);
 
@@ -127,3 +133,8 @@ gpointer gst_clv_buffer_copy_records (
 
 void gst_clv_meta_get_times (
     const GstClvMeta *meta, GstClockTime *previous_pts, GstClockTime *pts);
+
+/* Registers the boxed type of the meta @api on the first call, and keeps it in
+ * @once. A binding copies a boxed value that it is lent, so that a meta in
+ * Python outlives its buffer. */
+GType gst_clv_meta_register_boxed (gsize *once, GType api);

@@ -9,6 +9,14 @@ gst_clv_resize_meta_api_get_type (void)
   return gst_clv_result_type_register (&type);
 }
 
+GType
+gst_clv_resize_meta_get_type (void)
+{
+  static gsize once;
+
+  return gst_clv_meta_register_boxed (&once, GST_CLV_RESIZE_META_API_TYPE);
+}
+
 GstClvResizeMeta *
 gst_clv_buffer_get_resize_meta (GstBuffer *buffer)
 {

@@ -15,14 +15,26 @@ typedef struct _GstClvResizeMeta GstClvResizeMeta;
 
 #define GST_CLV_RESIZE_META_API_TYPE (gst_clv_resize_meta_api_get_type ())
 
+/**
+ * gst_clv_resize_meta_api_get_type:
+ *
+ * Returns: the API type, for gst_buffer_get_meta()
+ */
 GST_CLV_API
 GType gst_clv_resize_meta_api_get_type (void);
+
+/* The boxed type, whose copies belong to no buffer and are for bindings. */
+GST_CLV_API
+GType gst_clv_resize_meta_get_type (void);
 
 /**
  * gst_clv_buffer_get_resize_meta:
  * @buffer: a #GstBuffer
  *
- * Returns: (transfer none) (nullable): the meta, if @buffer has one
+ * Does not block.
+ *
+ * Returns: (transfer none) (nullable): the meta, which belongs to @buffer, if
+ * it has one
  */
 GST_CLV_API
 GstClvResizeMeta *gst_clv_buffer_get_resize_meta (GstBuffer *buffer);
@@ -34,6 +46,8 @@ GstClvResizeMeta *gst_clv_buffer_get_resize_meta (GstBuffer *buffer);
  * @y: likewise
  * @source_x: (out): the same point in the source; outside it for a border
  * @source_y: (out): likewise
+ *
+ * Does not block.
  */
 GST_CLV_API
 void gst_clv_buffer_point_to_source (GstBuffer *buffer, gdouble x, gdouble y,
@@ -44,6 +58,8 @@ void gst_clv_buffer_point_to_source (GstBuffer *buffer, gdouble x, gdouble y,
  * @meta: a #GstClvResizeMeta
  * @width: (out): the source's width
  * @height: (out): its height
+ *
+ * Does not block.
  */
 GST_CLV_API
 void gst_clv_resize_meta_get_source_size (

@@ -29,6 +29,14 @@ gst_clv_tracks_meta_api_get_type (void)
   return gst_clv_result_type_register (&type);
 }
 
+GType
+gst_clv_tracks_meta_get_type (void)
+{
+  static gsize once;
+
+  return gst_clv_meta_register_boxed (&once, GST_CLV_TRACKS_META_API_TYPE);
+}
+
 GstClvTracksMeta *
 gst_clv_buffer_get_tracks_meta (GstBuffer *buffer)
 {

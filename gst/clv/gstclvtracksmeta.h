@@ -75,14 +75,26 @@ typedef struct _GstClvTracksMeta GstClvTracksMeta;
 
 #define GST_CLV_TRACKS_META_API_TYPE (gst_clv_tracks_meta_api_get_type ())
 
+/**
+ * gst_clv_tracks_meta_api_get_type:
+ *
+ * Returns: the API type, for gst_buffer_get_meta()
+ */
 GST_CLV_API
 GType gst_clv_tracks_meta_api_get_type (void);
+
+/* The boxed type, whose copies belong to no buffer and are for bindings. */
+GST_CLV_API
+GType gst_clv_tracks_meta_get_type (void);
 
 /**
  * gst_clv_buffer_get_tracks_meta:
  * @buffer: a #GstBuffer
  *
- * Returns: (transfer none) (nullable): the meta, if @buffer has one
+ * Does not block.
+ *
+ * Returns: (transfer none) (nullable): the meta, which belongs to @buffer, if
+ * it has one
  */
 GST_CLV_API
 GstClvTracksMeta *gst_clv_buffer_get_tracks_meta (GstBuffer *buffer);
@@ -108,6 +120,8 @@ const GstClvTrack *gst_clv_tracks_meta_get_tracks (
  * @count: (out): how many there are; 0 if @buffer has no such meta
  * @error: return location for a #GST_RESOURCE_ERROR
  *
+ * The first read of the result waits for the device.
+ *
  * Returns: (transfer full) (array length=count): a copy of the tracks,
  *   for g_free(); %NULL if there are none, or on error
  */
@@ -119,6 +133,8 @@ GstClvTrack *gst_clv_buffer_get_tracks (
  * gst_clv_buffer_get_tracks_bytes:
  * @buffer: a #GstBuffer
  * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * The first read of the result waits for the device.
  *
  * For bindings that would rather have one block than a list, as NumPy does.
  *
@@ -134,6 +150,8 @@ GBytes *gst_clv_buffer_get_tracks_bytes (GstBuffer *buffer, GError **error);
  * @previous_pts: (out) (optional): the PTS of the frame that the motion starts
  *   in, which is not the one just before if frames were dropped
  * @pts: (out) (optional): the PTS of the frame that it ends in
+ *
+ * Does not block.
  *
  * Either is %GST_CLOCK_TIME_NONE if there was no such frame or it had no PTS.
  */

@@ -8,7 +8,9 @@ G_BEGIN_DECLS
 /**
  * gst_clv_get_version:
  *
- * Returns: the release of the library, such as "1.0.0"
+ * Does not block.
+ *
+ * Returns: the release of the library as a static string, such as "1.0.0"
  */
 GST_CLV_API
 const gchar *gst_clv_get_version (void);

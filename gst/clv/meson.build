@@ -42,7 +42,7 @@ if build_gir
     sources: clv_headers + clv_sources,
     namespace: 'GstClv',
     nsversion: '1.0',
-    identifier_prefix: 'GstClv',
+    identifier_prefix: ['GstClv', 'GstBoxedClv'],
     symbol_prefix: 'gst_clv',
     export_packages: 'gstreamer-clv-1.0',
     header: 'gst/clv/clv.h',

@@ -83,17 +83,20 @@ static GstBuffer *
 gst_cl_flow_enc_encode (const GstClvEncoderFrame *frame, GError **error)
 {
   const Settings *settings = frame->settings;
-  gint width, height;
-  g_autoptr (GBytes) bytes =
-      gst_clv_buffer_get_flow_bytes (frame->buffer, &width, &height, error);
+  GstClvMeta *meta =
+      (GstClvMeta *) gst_clv_buffer_get_flow_meta (frame->buffer);
+  GBytes *bytes = meta ? gst_clv_meta_read (meta, error) : NULL;
 
-  if (!bytes && !*error && frame->index == 1)
+  if (!meta && frame->index == 1)
     gst_clv_post_warning (frame->element,
         g_error_new_literal (GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
             "The frames have no flow. Put cltvl1flow before this element, and "
             "after any that crops or flips."));
   if (!bytes)
     return NULL;
+
+  gint width = meta->width, height = meta->height;
+
   if (width != frame->width || height != frame->height) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "The flow is for a %dx%d frame, but an element has made it %dx%d "

@@ -14,8 +14,8 @@ plugin_sources = files(
   'resize/gstclvscalecaps.c',
 )
 
-plugin_lib = shared_module('gstclvision', plugin_sources, base_sources, clv_private_sources,
-  dependencies: [cl_dep, gstclv_dep, gst_base_dep, gst_allocators_dep],
+plugin_lib = shared_module('gstclvision', plugin_sources,
+  dependencies: base_dep,
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..')

@@ -3,9 +3,9 @@ element_tests = [
   ['bilateral.c', '../reference/bilateral.c'],
   ['buffers.c'],
   ['context.c'],
-  ['encoders.c', clv_private_sources],
+  ['encoders.c'],
   ['fast.c', '../reference/fast.c'],
-  ['geometry.c', '../../gst/base/gstclvgeometry.c'],
+  ['geometry.c'],
   ['lk.c'],
   ['metas.c'],
   ['overlay.c'],
@@ -16,7 +16,7 @@ element_tests = [
   ['tvl1.c', '../reference/tvl1.c'],
 ]
 
-harness_deps = [support_dep, gstclv_dep, gst_check_dep, gst_allocators_dep, gst_app_dep]
+harness_deps = [support_dep, base_dep, gst_check_dep, gst_app_dep]
 harness_lib = static_library('harness', 'camera.c', 'digest.c', 'harness.c',
   dependencies: harness_deps)
 harness_dep = declare_dependency(link_with: harness_lib, dependencies: harness_deps)
