@@ -1,12 +1,15 @@
 # Each entry is a test program, then any other sources that it needs.
 algorithm_tests = [
   ['bilateral.c', '../reference/bilateral.c'],
+  ['camera.c'],
   ['fast.c', '../reference/fast.c'],
   ['lk.c', '../reference/lk.c'],
   ['lk-tracks.c'],
   ['luma.c'],
   ['overlay.c'],
+  ['path.c'],
   ['resize.c', '../reference/resize.c'],
+  ['tracker.c'],
   ['tvl1.c', '../reference/tvl1.c'],
   ['tvl1-plan.c'],
 ]

@@ -1,0 +1,1 @@
+cl_sources += files('tracker.c')
