@@ -19,6 +19,7 @@ subdir('camera')
 subdir('path')
 subdir('tvl1')
 subdir('overlay')
+subdir('warp')
 
 cl_deps = [glib_dep, opencl_dep, libm_dep, cc.find_library('dl')]
 cl_lib = static_library('clv', cl_sources, embed.process(cl_kernels),

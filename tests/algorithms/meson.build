@@ -12,6 +12,8 @@ algorithm_tests = [
   ['tracker.c'],
   ['tvl1.c', '../reference/tvl1.c'],
   ['tvl1-plan.c'],
+  ['warp.c', '../reference/warp.c'],
+  ['lens.c'],
 ]
 
 foreach entry : algorithm_tests

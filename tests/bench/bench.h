@@ -25,6 +25,7 @@ extern const BenchCase bench_bilateral_cases[];
 extern const BenchCase bench_fast_cases[];
 extern const BenchCase bench_lk_cases[];
 extern const BenchCase bench_tvl1_cases[];
+extern const BenchCase bench_warp_cases[];
 
 ClvQueue *bench_queue (Bench *bench);
 

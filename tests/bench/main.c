@@ -17,6 +17,7 @@ static const BenchCase *const tables[] = {
   bench_fast_cases,
   bench_lk_cases,
   bench_tvl1_cases,
+  bench_warp_cases,
   NULL,
 };
 

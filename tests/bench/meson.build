@@ -1,9 +1,9 @@
 bench_cases = ['bilateral.c', 'fast.c', 'lk.c', 'lk-job.c', 'resize.c', 'tvl1.c', 'flow-run.c',
-  '../reference/tvl1.c']
+  'warp.c', '../reference/tvl1.c']
 accuracy_sources = ['accuracy-flow.c', 'accuracy-tracks.c', 'flow-run.c', 'lk-job.c']
 opencv_sources = ['opencv.cpp', 'opencv-bilateral.cpp', 'opencv-fast.cpp', 'opencv-lk.cpp',
-  'opencv-resize.cpp', 'opencv-tvl1.cpp']
-npp_sources = ['npp-bilateral.c', 'npp-peer.c', 'npp-resize.c']
+  'opencv-resize.cpp', 'opencv-tvl1.cpp', 'opencv-warp.cpp']
+npp_sources = ['npp-bilateral.c', 'npp-peer.c', 'npp-resize.c', 'npp-warp.c']
 
 bench_deps = [
   support_dep,
@@ -29,7 +29,7 @@ if add_languages('cpp', required: false, native: false)
   opencv_args = ['-isystem', '/usr/include/opencv4']
   if cpp.has_header('opencv2/optflow.hpp', args: opencv_args)
     opencv_deps = [glib_dep, opencl_dep]
-    foreach name : ['optflow', 'video', 'features2d', 'imgproc', 'core']
+    foreach name : ['optflow', 'video', 'calib3d', 'features2d', 'imgproc', 'core']
       opencv_deps += cpp.find_library('opencv_' + name)
     endforeach
     shared_module('peer-opencv', opencv_sources,

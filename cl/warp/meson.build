@@ -1,0 +1,2 @@
+cl_sources += files('geometry.c', 'lens.c', 'warp.c')
+cl_kernels += files('warp.cl', 'warp-cpu.cl', 'warp-gpu.cl', 'warp-locate.cl')
