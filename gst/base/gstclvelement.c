@@ -209,6 +209,19 @@ gst_clv_element_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
   }
 }
 
+/* GStreamer stops our source pad before our sink pad. A sticky event that came
+ * in between would fail, and upstream would post a flow error for a clean stop.
+ */
+static gboolean
+gst_clv_element_sink_event (GstBaseTransform *trans, GstEvent *event)
+{
+  gboolean sticky = GST_EVENT_IS_STICKY (event);
+
+  return GST_BASE_TRANSFORM_CLASS (gst_clv_element_parent_class)
+             ->sink_event (trans, event) ||
+      (sticky && !gst_pad_is_active (trans->srcpad));
+}
+
 /* Our elements choose their output buffer while they work on a frame, so they
  * override generate_output() and need no pool. GstBaseTransform has no flag for
  * that: it sets up no pool for a class that can transform in place. */
@@ -300,6 +313,7 @@ gst_clv_element_class_init (GstClvElementClass *klass)
   G_OBJECT_CLASS (klass)->finalize = gst_clv_element_finalize;
   trans_class->start = gst_clv_element_start;
   trans_class->stop = gst_clv_element_stop;
+  trans_class->sink_event = gst_clv_element_sink_event;
   trans_class->before_transform = gst_clv_element_before_transform;
   trans_class->transform_ip = gst_clv_element_transform_ip;
   klass->properties =

@@ -138,7 +138,7 @@ gst_cl_flow_enc_class_init (GstClFlowEncClass *klass)
     { g_param_spec_double ("bound", "Bound",
           "For the x and y outputs: motions from -bound to +bound pixels "
           "become grey levels 0 to 255",
-          0.001, CLV_MAX_SIDE, 20, GST_CLV_PARAM_PLAYING),
+          0.001, CLV_MAX_SIDE, 20, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (bound) },
     { NULL },
   };

@@ -8,12 +8,6 @@
 
 #define N_FRAMES 3
 
-/* As small a job as makes every kind of call. */
-static const char *const chains[] = { "clresize width=24", "clbilateral",
-  "clfast", "clfast ! cllktracker levels=2",
-  "cltvl1flow levels=2 warps=1 iterations=2", "clfast ! cloverlay" };
-G_STATIC_ASSERT (G_N_ELEMENTS (chains) == N_CHAINS);
-
 typedef struct
 {
   GstElement *pipeline;
@@ -110,7 +104,7 @@ play (Run *run)
               bus, patience, GST_MESSAGE_EOS | GST_MESSAGE_ERROR))) {
     g_autoptr (GError) error = NULL;
 
-    if (g_str_has_prefix (GST_MESSAGE_SRC_NAME (message), "cl")) {
+    if (g_str_has_prefix (G_OBJECT_TYPE_NAME (message->src), "GstCl")) {
       gst_message_parse_error (message, &error, NULL);
       g_ptr_array_add (errors, g_strdup (error->message));
     }
@@ -215,7 +209,7 @@ sweep_chain (const char *chain, gboolean with_start_up)
 GST_START_TEST (test_every_call_fails_in_turn)
 {
   layer_settings ()->mali = TRUE;
-  sweep_chain (chains[__i__], TRUE);
+  sweep_chain (registry_tiny_chain (__i__), TRUE);
 }
 GST_END_TEST;
 
@@ -245,8 +239,11 @@ GST_START_TEST (test_every_build_fails)
   Run run;
 
   layer_settings ()->fail_builds = "";
-  run_init (&run, __i__ < N_CHAINS ? chains[__i__] : ALL_FIVE);
-  for (int i = 0; i < (__i__ < N_CHAINS ? 1 : 200); i++) {
+  run_init (&run,
+      __i__ < registry_count_device_elements () ? registry_tiny_chain (__i__)
+                                                : ALL_FIVE);
+  for (int i = 0; i < (__i__ < registry_count_device_elements () ? 1 : 200);
+       i++) {
     g_autoptr (GPtrArray) errors = play (&run);
 
     ck_assert_int_eq (errors->len, 1);
@@ -286,7 +283,7 @@ GST_END_TEST;
 GST_START_TEST (test_too_large_for_the_device)
 {
   layer_settings ()->memory_size = 64 << 20;
-  g_autoptr (GstHarness) h = harness_new ("%s", digest_chains[__i__]);
+  g_autoptr (GstHarness) h = harness_new ("%s", registry_chain (__i__));
 
   gst_harness_set_src_caps_str (
       h, "video/x-raw,format=RGBA,width=16384,height=16384,framerate=0/1");
@@ -347,12 +344,15 @@ faults_suite (void)
   TCase *tcase = tcase_create ("general");
 
   suite_add_tcase (suite, tcase);
-  tcase_add_loop_test (tcase, test_every_call_fails_in_turn, 0, N_CHAINS);
+  tcase_add_loop_test (tcase, test_every_call_fails_in_turn, 0,
+      registry_count_device_elements ());
   tcase_add_loop_test (tcase, test_transfers_fail, 0, 2);
   tcase_add_loop_test (tcase, test_wrapping_and_importing_fail, 0, 4);
-  tcase_add_loop_test (tcase, test_every_build_fails, 0, N_CHAINS + 1);
+  tcase_add_loop_test (
+      tcase, test_every_build_fails, 0, registry_count_device_elements () + 1);
   tcase_add_loop_test (tcase, test_stopping_repeats_no_error, 0, 2);
-  tcase_add_loop_test (tcase, test_too_large_for_the_device, 0, N_CHAINS);
+  tcase_add_loop_test (tcase, test_too_large_for_the_device, 0,
+      registry_count_device_elements ());
   tcase_add_test (tcase, test_empty_platform_first);
   tcase_add_test (tcase, test_two_devices);
   return suite;

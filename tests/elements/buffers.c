@@ -53,7 +53,7 @@ wrap_bottom_up (const Picture *picture, gpointer data)
 
 GST_START_TEST (test_layouts)
 {
-  const char *launch = digest_chains[__i__];
+  const char *launch = registry_chain (__i__);
   g_autoptr (Picture) padded = camera_picture ("NV12", 98, 70, 256);
   g_autoptr (Picture) tight = camera_picture ("GRAY8", 322, 40, 1);
   gsize chroma = padded->frame.planes[1].offset;
@@ -159,7 +159,7 @@ GST_START_TEST (test_crop_meta)
 {
   g_autoptr (Picture) picture = picture_new ("NV12", 96, 64);
 
-  check_same (digest_chains[__i__], picture, wrap_cropped, NULL, FALSE);
+  check_same (registry_chain (__i__), picture, wrap_cropped, NULL, FALSE);
 }
 GST_END_TEST;
 
@@ -197,11 +197,11 @@ GST_START_TEST (test_dmabuf_caps)
   };
   g_autoptr (Picture) picture = camera_picture ("NV12", 98, 70, 64);
   g_autofree char *expected =
-      digest_expected (digest_chains[__i__], picture, 2);
+      digest_expected (registry_chain (__i__), picture, 2);
 
   for (guint i = 0; i < 2 * G_N_ELEMENTS (spellings); i++) {
     g_autoptr (Camera) camera = camera_new (picture, CAMERA_ONE_FD, 2);
-    g_autoptr (GstHarness) h = harness_new ("%s", digest_chains[__i__]);
+    g_autoptr (GstHarness) h = harness_new ("%s", registry_chain (__i__));
     g_autofree char *caps = g_strdup_printf (
         "video/x-raw(memory:DMABuf),%s,"
         "width=98,height=70,framerate=25/1,pixel-aspect-ratio=1/1",
@@ -239,8 +239,8 @@ GST_START_TEST (test_frame_still_mapped)
 {
   g_autoptr (Picture) picture = picture_new ("GRAY8", 96, 64);
   g_autofree char *expected =
-      digest_expected (digest_chains[__i__], picture, 1);
-  g_autoptr (GstHarness) h = harness_new ("%s", digest_chains[__i__]);
+      digest_expected (registry_chain (__i__), picture, 1);
+  g_autoptr (GstHarness) h = harness_new ("%s", registry_chain (__i__));
   g_autoptr (GstCaps) caps = harness_caps (picture);
   g_autoptr (GString) got = g_string_new (NULL);
   GstMapInfo map;
@@ -272,7 +272,7 @@ blank_frame (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 GST_START_TEST (test_edit_between_elements)
 {
   g_autoptr (GstHarness) h =
-      harness_new ("%s ! clfast name=last", digest_chains[__i__]);
+      harness_new ("%s ! clfast name=last", registry_chain (__i__));
   g_autoptr (Picture) picture = picture_new ("GRAY8", 96, 64);
   guint count;
 
@@ -354,7 +354,7 @@ GST_START_TEST (test_bad_buffers)
   g_autoptr (Picture) picture = picture_new ("NV12", 96, 64);
 
   for (Flaw flaw = 0; flaw < N_FLAWS; flaw++) {
-    g_autoptr (GstHarness) h = harness_new ("%s", digest_chains[__i__]);
+    g_autoptr (GstHarness) h = harness_new ("%s", registry_chain (__i__));
 
     ck_assert_int_eq (
         harness_push_buffer (h, picture, make_bad_buffer (picture, flaw)),
@@ -403,17 +403,23 @@ buffers_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_checked_fixture (
       tcase, harness_share_context, harness_unshare_context);
-  tcase_add_loop_test (tcase, test_layouts, 0, N_CHAINS);
+  tcase_add_loop_test (
+      tcase, test_layouts, 0, registry_count_device_elements ());
   tcase_add_test (tcase, test_decoder_layout_at_1080p);
   tcase_add_loop_test (tcase, test_repacks_only_when_needed, 0, 2);
   tcase_add_test (tcase, test_intensity_of_every_format);
-  tcase_add_loop_test (tcase, test_crop_meta, 0, N_CHAINS);
+  tcase_add_loop_test (
+      tcase, test_crop_meta, 0, registry_count_device_elements ());
   tcase_add_loop_test (tcase, test_camera_with_two_buffers, 0, CAMERA_N_KINDS);
-  tcase_add_loop_test (tcase, test_dmabuf_caps, 0, N_CHAINS);
-  tcase_add_loop_test (tcase, test_frame_still_mapped, 0, N_CHAINS);
-  tcase_add_loop_test (tcase, test_edit_between_elements, 0, N_CHAINS);
+  tcase_add_loop_test (
+      tcase, test_dmabuf_caps, 0, registry_count_device_elements ());
+  tcase_add_loop_test (
+      tcase, test_frame_still_mapped, 0, registry_count_device_elements ());
+  tcase_add_loop_test (
+      tcase, test_edit_between_elements, 0, registry_count_device_elements ());
   tcase_add_test (tcase, test_shared_buffer_is_left_alone);
-  tcase_add_loop_test (tcase, test_bad_buffers, 0, N_CHAINS);
+  tcase_add_loop_test (
+      tcase, test_bad_buffers, 0, registry_count_device_elements ());
   tcase_add_loop_test (tcase, test_output_has_the_size_in_the_caps, 0, 2);
   tcase_add_test (tcase, test_drain_gives_buffers_back);
   return suite;

@@ -1,15 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "digest.h"
 
-const char *const digest_chains[] = {
-  "clresize width=48",
-  "clbilateral",
-  "clfast",
-  "clfast ! cllktracker",
-  "cltvl1flow",
-  "clfast ! cloverlay",
-};
-G_STATIC_ASSERT (G_N_ELEMENTS (digest_chains) == N_CHAINS);
+#include "gst/clv/gstclvmeta.h"
 
 static gboolean
 append_bytes (GString *text, const char *name, GBytes *taken)
@@ -20,6 +12,32 @@ append_bytes (GString *text, const char *name, GBytes *taken)
     g_string_append_printf (text, " %s=%" G_GSIZE_FORMAT ":%08x", name,
         g_bytes_get_size (bytes), g_bytes_hash (bytes));
   return bytes != NULL;
+}
+
+/* Results other than the three that have been read through the public API. */
+static gboolean
+append_others (GString *text, GstBuffer *buffer, GError **error)
+{
+  gpointer state = NULL;
+  GstMeta *meta;
+
+  while ((meta = gst_buffer_iterate_meta (buffer, &state))) {
+    GType api = meta->info->api;
+
+    if (!gst_clv_result_type_find (api) ||
+        api == GST_CLV_KEYPOINTS_META_API_TYPE ||
+        api == GST_CLV_TRACKS_META_API_TYPE ||
+        api == GST_CLV_FLOW_META_API_TYPE ||
+        api == GST_CLV_RESIZE_META_API_TYPE)
+      continue;
+
+    GBytes *bytes = gst_clv_meta_read ((GstClvMeta *) meta, error);
+
+    if (!append_bytes (
+            text, g_type_name (api), bytes ? g_bytes_ref (bytes) : NULL))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gboolean
@@ -33,7 +51,8 @@ digest_metas (GString *text, GstBuffer *buffer, GError **error)
               gst_clv_buffer_get_tracks_bytes (buffer, error))) &&
       (!gst_clv_buffer_get_flow_meta (buffer) ||
           append_bytes (text, "flow",
-              gst_clv_buffer_get_flow_bytes (buffer, NULL, NULL, error)));
+              gst_clv_buffer_get_flow_bytes (buffer, NULL, NULL, error))) &&
+      append_others (text, buffer, error);
 }
 
 void

@@ -3,15 +3,12 @@
 #pragma once
 
 #include "harness.h"
+#include "registry.h"
 
 #define ANALYSERS "clfast ! cllktracker ! cltvl1flow"
 #define ALL_FIVE "clresize width=48 ! clbilateral ! " ANALYSERS
 
-/* Each element that runs kernels, behind what it needs. */
-#define N_CHAINS 6
-extern const char *const digest_chains[];
-
-/* Appends checksums of the keypoints, tracks and flow that @buffer has. */
+/* Appends checksums of all results that @buffer has. */
 gboolean digest_metas (GString *text, GstBuffer *buffer, GError **error);
 /* Appends a line with those and a checksum of the pixels. */
 void digest_frame (GString *text, GstCaps *caps, GstBuffer *buffer);

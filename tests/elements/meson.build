@@ -1,5 +1,6 @@
 # Each entry is a test program, then any other sources that it needs.
 element_tests = [
+  ['base.c'],
   ['bilateral.c', '../reference/bilateral.c'],
   ['buffers.c'],
   ['context.c'],
@@ -8,6 +9,7 @@ element_tests = [
   ['geometry.c'],
   ['lk.c'],
   ['metas.c'],
+  ['neighbours.c'],
   ['overlay.c'],
   ['random.c', 'recipe.c'],
   ['repeats.c'],
@@ -16,8 +18,9 @@ element_tests = [
   ['tvl1.c', '../reference/tvl1.c'],
 ]
 
-harness_deps = [support_dep, base_dep, gst_check_dep, gst_app_dep]
-harness_lib = static_library('harness', 'camera.c', 'digest.c', 'harness.c',
+harness_deps = [support_dep, base_dep, gst_check_dep, gst_app_dep,
+  dependency('gstreamer-controller-1.0', version: gst_version)]
+harness_lib = static_library('harness', 'camera.c', 'digest.c', 'harness.c', 'probe.c', 'registry.c',
   dependencies: harness_deps)
 harness_dep = declare_dependency(link_with: harness_lib, dependencies: harness_deps)
 
@@ -32,7 +35,7 @@ endif
 
 # The part that the sanitizers can run in little time, by suite.
 quick_tests = {
-  'elements': ['context', 'encoders', 'lk'],
+  'elements': ['base', 'context', 'encoders', 'lk', 'neighbours'],
   'mali-khr-delayed': ['buffers', 'metas', 'random', 'streams'],
 }
 

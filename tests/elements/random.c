@@ -5,9 +5,12 @@
 #include "recipe.h"
 
 #include <gst/app/app.h>
+#include <string.h>
 
 #define QUICK_PIPELINES 12
 #define DISTURBANCES 12
+/* The frame that seeks go to, where their output is compared. */
+#define SEEK_FRAME 4
 
 typedef struct
 {
@@ -17,6 +20,9 @@ typedef struct
   /* A digest for each sink, in the order of the pipeline's children. */
   GPtrArray *digests;
 } Run;
+
+/* In a digest, this line and the time that it starts from head each stream. */
+#define STREAM_MARK "from "
 
 static void
 feed (GstAppSrc *src, guint length, gpointer data)
@@ -53,8 +59,16 @@ record (GstPad *pad, GstPadProbeInfo *info, gpointer text)
 {
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
-  /* A pad that is being stopped has lost them. */
-  if (caps)
+  if (GST_IS_EVENT (info->data) &&
+      GST_EVENT_TYPE (info->data) == GST_EVENT_SEGMENT) {
+    const GstSegment *segment;
+
+    gst_event_parse_segment (info->data, &segment);
+    g_string_append_printf (
+        text, STREAM_MARK "%" G_GUINT64_FORMAT "\n", segment->start);
+  }
+  /* A pad that is being stopped has lost its caps. */
+  if (GST_IS_BUFFER (info->data) && caps)
     digest_frame (text, caps, info->data);
   return GST_PAD_PROBE_OK;
 }
@@ -103,7 +117,10 @@ add_probe (GstElement *element, const char *pad_name, GstPadProbeCallback func,
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (element, pad_name);
 
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, func, data, NULL);
+  gst_pad_add_probe (pad,
+      GST_PAD_PROBE_TYPE_BUFFER |
+          (func == record ? GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM : 0),
+      func, data, NULL);
 }
 
 static void
@@ -141,83 +158,86 @@ seek_to (Run *run, int frame)
       src, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, frame * HARNESS_FRAME_TIME);
 }
 
+/* GStreamer stops an element's source pad before its sink pad, and stock
+ * elements turn a sticky event that arrives in between into a flow error. A
+ * flush, which waits for nobody, keeps that from hiding an error of ours. */
 static void
 rewind_to (Run *run, GstState state)
 {
+  g_autoptr (GstElement) src =
+      gst_bin_get_by_name (GST_BIN (run->pipeline), "src");
+
+  gst_pad_push_event (GST_BASE_SRC_PAD (src), gst_event_new_flush_start ());
+  gst_element_set_state (run->pipeline, GST_STATE_READY);
+
+  g_autoptr (GstMessage) failure =
+      gst_bus_pop_filtered (GST_ELEMENT_BUS (run->pipeline), GST_MESSAGE_ERROR);
+  ck_assert_msg (!failure, "%s",
+      failure ? gst_structure_to_string (gst_message_get_structure (failure))
+              : "");
   gst_element_set_state (run->pipeline, state);
   run->next_frame = 0;
 }
 
-static void
-collect (Run *run, GString *text)
+/* Returns the sinks' digests so far, and starts new ones. */
+static GStrv
+collect (Run *run)
 {
+  GStrv texts = g_new0 (char *, run->digests->len + 1);
+
   for (guint i = 0; i < run->digests->len; i++) {
-    GString *digest = run->digests->pdata[i];
-
-    if (text) {
-      ck_assert_uint_gt (digest->len, 0);
-      g_string_append_printf (text, "sink %u:\n%s", i, digest->str);
-    }
-    g_string_truncate (digest, 0);
+    texts[i] = g_strdup (((GString *) run->digests->pdata[i])->str);
+    g_string_truncate (run->digests->pdata[i], 0);
   }
+  return texts;
 }
 
-/* GStreamer stops an element's source pad before its sink pad. A sticky event
- * that arrives in between fails, and the thread that pushed it reports a bare
- * flow error, with stock elements too. Ours post an error of their own. */
-static gboolean
-is_bare_flow_error (GstMessage *message)
-{
-  const GstStructure *details = NULL;
-  int flow;
-
-  gst_message_parse_error_details (message, &details);
-  return details && gst_structure_get_int (details, "flow-return", &flow) &&
-      flow == GST_FLOW_ERROR;
-}
-
+/* Pauses, plays, seeks and stops from this thread while the frames flow. With
+ * @at_random it also changes properties and seeks anywhere, so that what comes
+ * out depends on timing. */
 static void
-assert_no_failure (GstBus *bus, gboolean stopped)
+disturb (Run *run, gboolean at_random)
 {
-  GstMessage *message;
-
-  while ((message = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR))) {
-    g_autofree char *text =
-        gst_structure_to_string (gst_message_get_structure (message));
-
-    ck_assert_msg (stopped && is_bare_flow_error (message), "%s: %s",
-        GST_MESSAGE_SRC_NAME (message), text);
-    gst_message_unref (message);
-  }
-}
-
-/* From this thread, while the frames flow. What comes out meanwhile depends on
- * timing, so it only has to come without an error. */
-static void
-disturb (Run *run)
-{
-  g_autoptr (GstBus) bus = gst_element_get_bus (run->pipeline);
   g_autoptr (GRand) rand = g_rand_new_with_seed (test_random_int (0, 1 << 30));
 
   for (int i = 0; i < DISTURBANCES; i++) {
-    gboolean stopped = FALSE;
-
     gst_element_set_state (run->pipeline,
         g_rand_boolean (rand) ? GST_STATE_PLAYING : GST_STATE_PAUSED);
-    g_usleep (g_rand_int_range (rand, 0, 5000));
-    for (GList *link = GST_BIN_CHILDREN (run->pipeline); link;
+    g_usleep (g_rand_int_range (rand, 0, at_random ? 5000 : 20000));
+    for (GList *link = GST_BIN_CHILDREN (run->pipeline); link && at_random;
          link = link->next)
       recipe_change_properties (link->data, g_rand_int (rand));
-    if (g_rand_boolean (rand)) {
-      seek_to (run, g_rand_int_range (rand, 0, RECIPE_N_FRAMES - 2));
-    } else if (g_rand_boolean (rand)) {
+    if (g_rand_boolean (rand))
+      seek_to (run,
+          at_random ? g_rand_int_range (rand, 0, RECIPE_N_FRAMES - 2)
+                    : SEEK_FRAME);
+    else if (g_rand_boolean (rand))
       rewind_to (run, GST_STATE_READY);
-      stopped = TRUE;
-    }
-    assert_no_failure (bus, stopped);
   }
   rewind_to (run, GST_STATE_NULL);
-  collect (run, NULL);
+}
+
+/* Each stream that was cut short must be the start of a whole one in @expected.
+ * Returns how many were compared that had a frame. Tracks' ids go on counting
+ * after a seek, so with a tracker only streams from the first frame are. */
+static guint
+compare_cut_streams (
+    const Recipe *recipe, const char *got, const char *expected)
+{
+  g_auto (GStrv) streams = g_strsplit (got, STREAM_MARK, -1);
+  gboolean tracked = strstr (recipe->launch, "cllktracker") != NULL;
+  guint count = 0;
+
+  for (char **stream = streams; *stream; stream++) {
+    g_autofree char *text = g_strconcat (STREAM_MARK, *stream, NULL);
+
+    if (**stream == 0 || (tracked && **stream != '0'))
+      continue;
+    ck_assert_msg (
+        strstr (expected, text), "no whole stream starts as\n%s", text);
+    count += strchr (*stream, '\n')[1] != 0;
+  }
+  return count;
 }
 
 static void
@@ -226,14 +246,15 @@ free_string (gpointer string)
   g_string_free (string, TRUE);
 }
 
-static char *
-play (const Recipe *recipe, gboolean oracle)
+/* Returns the digests of three whole streams. Unless it is the oracle, the
+ * pipeline is disturbed first, and what it gave meanwhile is put in @cut. */
+static GStrv
+play (const Recipe *recipe, gboolean oracle, GStrv *cut)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_parse_launch (recipe->launch, &error);
   g_autoptr (GPtrArray) digests = g_ptr_array_new_with_free_func (free_string);
   Run run = { recipe, pipeline, 0, digests };
-  GString *text = g_string_new (NULL);
   guint index = 0;
 
   g_assert_no_error (error);
@@ -241,16 +262,19 @@ play (const Recipe *recipe, gboolean oracle)
   for (GList *link = GST_BIN_CHILDREN (pipeline); link; link = link->next)
     instrument (&run, link->data, index++, oracle);
 
-  if (!oracle)
-    disturb (&run);
+  if (!oracle) {
+    disturb (&run, TRUE);
+    g_strfreev (collect (&run));
+    disturb (&run, FALSE);
+    *cut = collect (&run);
+  }
   harness_play_to_end (pipeline);
-  seek_to (&run, 4);
+  seek_to (&run, SEEK_FRAME);
   harness_play_to_end (pipeline);
   rewind_to (&run, GST_STATE_READY);
   harness_play_to_end (pipeline);
   rewind_to (&run, GST_STATE_NULL);
-  collect (&run, text);
-  return g_string_free (text, FALSE);
+  return collect (&run);
 }
 
 static void
@@ -269,15 +293,23 @@ GST_START_TEST (test_random_pipelines)
   const char *soak = g_getenv ("CLV_SOAK_SECONDS");
   gint64 end = g_get_monotonic_time () +
       (soak ? g_ascii_strtoll (soak, NULL, 10) * G_USEC_PER_SEC : 0);
+  guint n_cut = 0;
 
   for (int i = 0; i < QUICK_PIPELINES || g_get_monotonic_time () < end; i++) {
     g_autoptr (Recipe) recipe = recipe_new (!soak);
 
     g_print ("# %d: %s\n", i, recipe->launch);
-    g_autofree char *expected = play (recipe, TRUE);
-    g_autofree char *got = play (recipe, FALSE);
-    assert_same_lines (got, expected);
+    g_auto (GStrv) cut = NULL;
+    g_auto (GStrv) expected = play (recipe, TRUE, NULL);
+    g_auto (GStrv) got = play (recipe, FALSE, &cut);
+
+    for (guint sink = 0; expected[sink]; sink++) {
+      ck_assert (strchr (expected[sink], ':'));
+      assert_same_lines (got[sink], expected[sink]);
+      n_cut += compare_cut_streams (recipe, cut[sink], expected[sink]);
+    }
   }
+  g_print ("# %u streams that were cut short agreed too\n", n_cut);
 }
 GST_END_TEST;
 

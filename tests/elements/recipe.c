@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "recipe.h"
 
+#include "registry.h"
+
 /* A sink that waited in PAUSED for the others would block the allocation query
  * that follows a change of caps, with stock elements too. */
 #define SINK "fakesink async=false"
@@ -66,29 +68,43 @@ append_stock (GString *line, gboolean few_formats)
   }
 }
 
+/* Any element of the registry, sometimes with keypoints or tracks to work on.
+ */
+static void
+append_ours (GString *line)
+{
+  static const char *const before[] = { "", "", "", "clfast ! ",
+    "clfast ! cllktracker ! " };
+  const char *name = registry_name (
+      test_random_int (0, registry_count_device_elements () - 1));
+  g_autoptr (GstElement) element =
+      gst_object_ref_sink (gst_element_factory_make (name, NULL));
+  GObjectClass *klass = G_OBJECT_GET_CLASS (element);
+
+  g_string_append_printf (line, "%s%s", PICK (before), name);
+  if (g_object_class_find_property (klass, "lookahead"))
+    g_string_append_printf (line, " lookahead=%d", test_random_int (0, 3));
+  if (g_object_class_find_property (klass, "width")) {
+    int width = pick_side ();
+
+    g_string_append_printf (
+        line, " width=%d height=%d ! videoconvert", width, pick_side ());
+  }
+}
+
 Recipe *
 recipe_new (gboolean few_formats)
 {
-  static const char *const ours[] = { "clresize", "clbilateral", "clfast",
-    "clfast ! cllktracker", "cllktracker", "cltvl1flow", "cloverlay" };
   Recipe *recipe = g_new (Recipe, 1);
   GString *line =
       g_string_new ("appsrc name=src format=time stream-type=seekable");
 
   for (int i = test_random_int (3, 9); i > 0; i--) {
-    const char *element = PICK (ours);
-
     g_string_append (line, " ! ");
-    if (test_random_int (0, 9) < 4) {
+    if (test_random_int (0, 9) < 4)
       append_stock (line, few_formats);
-    } else if (element == ours[0]) {
-      int width = pick_side ();
-
-      g_string_append_printf (line,
-          "clresize width=%d height=%d ! videoconvert", width, pick_side ());
-    } else {
-      g_string_append (line, element);
-    }
+    else
+      append_ours (line);
   }
   g_string_append (line, " ! " SINK);
   recipe->launch = g_string_free (line, FALSE);

@@ -60,6 +60,20 @@ class Bindings(ClipTest):
         _, dx, dy = GstClv.buffer_get_flow_meta(second).sample(100, 50)
         self.assertEqual([dx, dy], flow[50, 100].tolist())
 
+    def test_metas_outlive_their_buffer(self):
+        buffer = self.pull_buffers()[1]
+        flow = GstClv.buffer_get_flow_meta(buffer)
+        tracks = GstClv.buffer_get_tracks_meta(buffer)
+        keypoints = GstClv.buffer_get_keypoints_meta(buffer)
+        pts, count = buffer.pts, len(GstClv.buffer_get_keypoints(buffer))
+        del buffer
+        gc.collect()
+        self.pull_buffers()
+
+        np.testing.assert_allclose(flow.sample(100, 50)[1:], (DX, DY), atol=0.2)
+        self.assertEqual(tuple(tracks.get_times()), (0, pts))
+        self.assertEqual(keypoints.get_total(), count)
+
     def test_buffer_without_results(self):
         self.assertEqual(GstClv.buffer_get_tracks(Gst.Buffer.new()), [])
         self.assertEqual(
