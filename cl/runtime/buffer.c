@@ -185,7 +185,10 @@ void
 clv_buffer_free (ClvBuffer *buffer)
 {
   /* A free buffer holds no reference, or the heap would never go. */
+  g_mutex_lock (&buffer->lock);
   g_autoptr (ClvHeap) heap = g_steal_pointer (&buffer->heap);
+  g_mutex_unlock (&buffer->lock);
+
   GQueue excess = G_QUEUE_INIT;
   guint64 total = 0;
 

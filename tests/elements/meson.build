@@ -39,11 +39,15 @@ quick_tests = {
   'mali-khr-delayed': ['buffers', 'metas', 'random', 'streams'],
 }
 
+# Those with the most threads, which ThreadSanitizer runs in the quick part.
+thread_tests = ['base', 'context', 'metas', 'random']
+
 foreach entry : element_tests
   name = entry[0].split('.')[0]
   program = executable('element-' + name, entry, dependencies: harness_dep)
   foreach suite, env : element_suites
-    test(name, program, suite: [suite] + (name in quick_tests.get(suite, []) ? ['quick'] : []),
+    test(name, program, suite: [suite] + (name in quick_tests.get(suite, []) ? ['quick'] : []) +
+      (suite == 'elements' and name in thread_tests ? ['threads'] : []),
       env: plugin_env + env, depends: plugin_targets, timeout: 600)
   endforeach
 endforeach

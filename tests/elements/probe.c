@@ -7,6 +7,13 @@
 static ProbeHook analyse_hook, render_hook;
 static guint filter_delay;
 
+/* Updating the registry can load the plugin into the program. */
+__attribute__ ((constructor)) static void
+do_without_plugins (void)
+{
+  g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
+}
+
 static gpointer
 open_nothing (ClvQueue *queue)
 {

@@ -24,24 +24,27 @@ build_with() {
   mkdir "$1/stock"
   ln -s "$(pkg-config --variable=pluginsdir gstreamer-1.0)"/libgst{coreelements,app,jpeg,video*}.so "$1/stock"
   export GST_PLUGIN_SYSTEM_PATH=$1/stock
-  GST_PLUGIN_PATH=$1/gst/plugin GST_REGISTRY=$1/tests/registry.bin GST_REGISTRY_FORK=no \
+  GST_PLUGIN_PATH=$1/gst/elements GST_REGISTRY=$1/tests/registry.bin GST_REGISTRY_FORK=no \
     ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS=report_bugs=0 \
     "$1/tests/elements/element-geometry" >/dev/null
 }
 
+export TSAN_OPTIONS=suppressions=$top/tests/sanitizers/races.supp
+
 case ${1:-address} in
-  address | quick)
+  address)
     build_with "$top/build-address" address,undefined
-    if [ "${1:-}" = quick ]; then
-      run_tests "$top/build-address" --suite quick
-    else
-      run_tests "$top/build-address" --no-suite user "${@:2}"
-    fi
+    run_tests "$top/build-address" --no-suite user "${@:2}"
     ;;
   thread)
-    export TSAN_OPTIONS=suppressions=$top/tests/sanitizers/races.supp
     build_with "$top/build-thread" thread
     run_tests "$top/build-thread" --suite elements "${@:2}"
     ;;
-  *) die "usage: ./run sanitize [address|quick|thread]" ;;
+  quick)
+    build_with "$top/build-address" address,undefined
+    run_tests "$top/build-address" --suite quick
+    build_with "$top/build-thread" thread
+    run_tests "$top/build-thread" --suite threads
+    ;;
+  *) die "usage: ./run sanitize [address|thread|quick]" ;;
 esac
