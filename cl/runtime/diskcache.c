@@ -3,6 +3,7 @@
  * binary. Drivers crash on a truncated binary, so they never see one. */
 #include "diskcache.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,9 +20,10 @@ typedef struct
   gint64 used;
 } Entry;
 
-/* Binaries are code, so only a folder that nobody else can write is used. */
-static char *
-open_folder (void)
+/* Binaries are code, so only a folder that nobody else can write is used. That
+ * includes one that root has filled for a read-only image. */
+char *
+clv_disk_cache_get_folder (void)
 {
   const char *chosen = g_getenv ("GST_CLV_CACHE_DIR");
   GStatBuf info;
@@ -34,7 +36,8 @@ open_folder (void)
       : g_build_filename (g_get_user_cache_dir (), "gst-clvision", NULL);
 
   if (g_mkdir_with_parents (folder, 0700) != 0 || g_stat (folder, &info) != 0 ||
-      info.st_uid != geteuid () || (info.st_mode & (S_IWGRP | S_IWOTH)))
+      (info.st_uid != geteuid () && info.st_uid != 0) ||
+      (info.st_mode & (S_IWGRP | S_IWOTH)))
     return NULL;
   return g_steal_pointer (&folder);
 }
@@ -42,9 +45,9 @@ open_folder (void)
 gboolean
 clv_disk_cache_enabled (void)
 {
-  g_autofree char *folder = open_folder ();
+  g_autofree char *folder = clv_disk_cache_get_folder ();
 
-  return folder && g_access (folder, W_OK) == 0;
+  return folder && faccessat (AT_FDCWD, folder, W_OK, AT_EACCESS) == 0;
 }
 
 static void
@@ -76,7 +79,7 @@ parse_entry (const char *key, GBytes *entry)
 GBytes *
 clv_disk_cache_load (const char *key)
 {
-  g_autofree char *folder = open_folder ();
+  g_autofree char *folder = clv_disk_cache_get_folder ();
 
   if (!folder)
     return NULL;
@@ -147,10 +150,12 @@ trim (const char *folder, gint64 limit)
 void
 clv_disk_cache_store (const char *key, gconstpointer data, gsize size)
 {
-  g_autofree char *folder = open_folder ();
+  g_autofree char *folder = clv_disk_cache_get_folder ();
   gsize entry_size = DIGEST_SIZE + size;
+  GStatBuf info;
 
-  if (!folder || entry_size > CLV_DISK_CACHE_LIMIT)
+  if (!folder || entry_size > CLV_DISK_CACHE_LIMIT ||
+      g_stat (folder, &info) != 0)
     return;
 
   g_autofree char *path = g_strconcat (folder, "/", key, SUFFIX, NULL);
@@ -159,6 +164,7 @@ clv_disk_cache_store (const char *key, gconstpointer data, gsize size)
   compute_digest (key, data, size, entry);
   memcpy (entry + DIGEST_SIZE, data, size);
   trim (folder, CLV_DISK_CACHE_LIMIT - entry_size);
+  /* Whoever may read the folder may read its entries. */
   g_file_set_contents_full (path, (const char *) entry, entry_size,
-      G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+      G_FILE_SET_CONTENTS_CONSISTENT, 0600 | (info.st_mode & 0044), NULL);
 }

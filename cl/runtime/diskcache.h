@@ -8,6 +8,9 @@
 /* The oldest entries go when the folder holds more than this. */
 #define CLV_DISK_CACHE_LIMIT (128 << 20)
 
+/* The folder, to be freed, or NULL if the cache is off or cannot be trusted. */
+char *clv_disk_cache_get_folder (void);
+/* Whether entries can be stored. */
 gboolean clv_disk_cache_enabled (void);
 
 /* @key is a SHA-256 in hexadecimal. NULL if the entry is missing or damaged. */

@@ -11,6 +11,8 @@
 #include <unistd.h>
 #include <utime.h>
 
+#define NOBODY 65534
+
 static char *root, *folder;
 
 static GPtrArray *
@@ -155,24 +157,42 @@ GST_START_TEST (test_unusable_folder)
 }
 GST_END_TEST;
 
-/* Empty at first, and then with entries. */
-GST_START_TEST (test_read_only_folder)
-{
-  ck_assert_int_eq (g_mkdir (folder, 0500), 0);
-  ck_assert_int_gt (count_compiles (), 0);
-
-  ck_assert_int_eq (g_chmod (folder, 0700), 0);
-  count_compiles ();
-  ck_assert_int_eq (g_chmod (folder, 0500), 0);
-  ck_assert_int_eq (count_compiles (), 0);
-}
-GST_END_TEST;
-
 static char *
 key_for (int number)
 {
   return g_strdup_printf ("%064x", number);
 }
+
+/* Makes the folder read-only for this process. Permissions do not bind root, so
+ * root keeps the folder and the test becomes another user, as in an image. */
+static void
+set_read_only (gboolean read_only)
+{
+  if (getuid () == 0)
+    ck_assert_int_eq (seteuid (read_only ? NOBODY : 0), 0);
+  else
+    ck_assert_int_eq (g_chmod (folder, read_only ? 0555 : 0755), 0);
+}
+
+GST_START_TEST (test_read_only_folder)
+{
+  g_autofree char *stored = key_for (1), *refused = key_for (2);
+
+  ck_assert (g_chmod (root, 0755) == 0 && g_mkdir (folder, 0) == 0 &&
+      g_chmod (folder, 0755) == 0);
+  umask (022);
+  clv_disk_cache_store (stored, "binary", 6);
+
+  set_read_only (TRUE);
+  gboolean enabled = clv_disk_cache_enabled ();
+  clv_disk_cache_store (refused, "binary", 6);
+  g_autoptr (GBytes) found = clv_disk_cache_load (stored);
+  g_autoptr (GBytes) missing = clv_disk_cache_load (refused);
+  set_read_only (FALSE);
+
+  ck_assert (!enabled && found && !missing);
+}
+GST_END_TEST;
 
 /* A limit on file sizes fails a write part of the way, as a full disk does. */
 GST_START_TEST (test_full_disk)
