@@ -12,5 +12,6 @@ cl_sources += files(
   'program.c',
   'queue.c',
   'staging.c',
+  'tuning.c',
 )
 cl_kernels += files('prelude.cl')

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvbase-private.h"
 
+#include "cl/runtime/tuning.h"
 #include "gstclvbufferpool.h"
 #include "gstclvsharing.h"
 
@@ -99,8 +100,12 @@ gst_clv_base_start (GstBaseTransform *trans)
     return FALSE;
   }
 
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  stream->queue->variant = clv_tuning_get_variant (
+      context->device, factory ? GST_OBJECT_NAME (factory) : "");
   GST_INFO_OBJECT (self, "running the %s kernels on %s",
-      clv_variant_name (context->device->variant), context->device->identity);
+      clv_variant_name (stream->queue->variant), context->device->identity);
   set_context (self, context);
   priv->algorithm = klass->open (stream->queue);
   GST_OBJECT_LOCK (self);
