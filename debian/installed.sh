@@ -34,6 +34,7 @@ run_pipeline() {
 
 use_installed() {
   rm -r checkout
+  gst-clv-check clfast
   run_pipeline
   # shellcheck disable=SC2046
   gcc tracks.c $(pkg-config --cflags --libs gstreamer-clv-1.0 gstreamer-app-1.0) -o tracks

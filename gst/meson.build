@@ -1,6 +1,7 @@
 subdir('clv')
 subdir('base')
 subdir('elements')
+subdir('tools')
 
 # Users of a build tree set GST_PLUGIN_PATH to its gst/plugin.
 plugin_link = custom_target('plugin-link',

@@ -11,6 +11,7 @@ subdir('algorithms')
 # A first run compiles kernels, which takes far longer than check's 4 seconds.
 plugin_env = {
   'CK_DEFAULT_TIMEOUT': '600',
+  'GST_CLV_TUNING': '',
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 }
@@ -28,7 +29,7 @@ have_layer = opencl_dep.version().version_compare('>= 3.0') and cc.has_header('C
 if have_layer
   subdir('layer')
   layer_env = {'OPENCL_LAYERS': layer_lib.full_path()}
-  plugin_targets += layer_lib
+  plugin_targets += [layer_lib, sabotage_lib]
 else
   message('This OpenCL loader has no layers, so the tests of drivers and faults are left out')
 endif
