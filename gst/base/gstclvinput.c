@@ -196,6 +196,23 @@ try_wrap (GstClvInput *input, GstClvStream *stream)
   return TRUE;
 }
 
+static void
+upload (const GstClvInput *input, gint n_planes, ClvQueue *queue, ClvBuffer *to)
+{
+  if (queue->device->maps_copy && gst_clv_layout_is_top_down (&input->layout)) {
+    gst_clv_layout_write (
+        &input->layout, input->buffer, n_planes, to, &queue->error);
+    return;
+  }
+
+  guint8 *data = clv_buffer_map (to, TRUE, &queue->error);
+  if (data) {
+    gst_clv_layout_copy (&input->layout, input->buffer, n_planes, input->info,
+        data, &queue->error);
+    clv_buffer_unmap (to);
+  }
+}
+
 /* Unless it is to stand in for the frame, a copy has only what kernels read. */
 static void
 copy_frame (GstClvInput *input, GstClvStream *stream, gboolean stand_in)
@@ -206,19 +223,11 @@ copy_frame (GstClvInput *input, GstClvStream *stream, gboolean stand_in)
   gboolean whole = n_planes == input->layout.frame.format->n_planes;
   g_autoptr (GstMemory) memory =
       gst_clv_stream_alloc (stream, whole ? info->size : info->offset[1]);
-  GError **error = &stream->queue->error;
 
   if (!memory)
     return;
 
-  ClvBuffer *buffer = ((GstClvMemory *) memory)->buffer;
-  guint8 *data = clv_buffer_map (buffer, TRUE, error);
-  if (!data)
-    return;
-  gst_clv_layout_copy (
-      &input->layout, input->buffer, n_planes, info, data, error);
-  clv_buffer_unmap (buffer);
-
+  upload (input, n_planes, stream->queue, ((GstClvMemory *) memory)->buffer);
   input->frame = gst_clv_frame_from_info (
       info, gst_clv_stream_use (stream, memory, FALSE).mem);
   if (stand_in)

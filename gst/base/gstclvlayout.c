@@ -117,38 +117,85 @@ gst_clv_layout_parse (GstClvLayout *layout, GstBuffer *buffer,
   return TRUE;
 }
 
+static void
+unmap_planes (GstMapInfo *maps, gint n_planes)
+{
+  for (gint p = 0; p < n_planes; p++) {
+    gst_memory_unmap (maps[p].memory, &maps[p]);
+    gst_memory_unref (maps[p].memory);
+  }
+}
+
+static gboolean
+map_planes (const GstClvLayout *layout, GstBuffer *buffer, gint n_planes,
+    GstMapInfo *maps, GError **error)
+{
+  for (gint p = 0; p < n_planes; p++) {
+    const GstClvPlaneLayout *plane = &layout->planes[p];
+
+    /* Not gst_buffer_map_range(), which may merge the buffer's memories. */
+    GstMemory *memory = gst_buffer_get_memory_range (
+        buffer, plane->index, (gint) plane->n_memories);
+    if (!memory || !gst_memory_make_mapped (memory, &maps[p], GST_MAP_READ)) {
+      g_set_error_literal (error, CLV_ERROR, CLV_ERROR_DRIVER,
+          "The frame cannot be mapped for reading. Ask the source for "
+          "unprotected frames in system memory.");
+      unmap_planes (maps, p);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 gboolean
 gst_clv_layout_copy (const GstClvLayout *layout, GstBuffer *buffer,
     gint n_planes, const GstVideoInfo *info, guint8 *dest, GError **error)
 {
   GstMapInfo maps[CLV_MAX_PLANES];
   GstClvRows rows[CLV_MAX_PLANES] = { 0 };
-  gint mapped;
 
-  for (mapped = 0; mapped < n_planes; mapped++) {
-    const GstClvPlaneLayout *plane = &layout->planes[mapped];
+  if (!map_planes (layout, buffer, n_planes, maps, error))
+    return FALSE;
 
-    /* Not gst_buffer_map_range(), which may merge the buffer's memories. */
-    GstMemory *memory = gst_buffer_get_memory_range (
-        buffer, plane->index, (gint) plane->n_memories);
-    if (!memory ||
-        !gst_memory_make_mapped (memory, &maps[mapped], GST_MAP_READ)) {
-      g_set_error_literal (error, CLV_ERROR, CLV_ERROR_DRIVER,
-          "The frame cannot be mapped for reading. Ask the source for "
-          "unprotected frames in system memory.");
-      break;
-    }
-    const ClvPlane *size = &layout->frame.planes[mapped];
-    rows[mapped] = (GstClvRows){ maps[mapped].data + plane->offset,
-      plane->stride, dest + info->offset[mapped], info->stride[mapped],
-      size->width * size->pixel_size, size->height };
+  for (gint p = 0; p < n_planes; p++) {
+    const GstClvPlaneLayout *plane = &layout->planes[p];
+    const ClvPlane *size = &layout->frame.planes[p];
+
+    rows[p] = (GstClvRows){ maps[p].data + plane->offset, plane->stride,
+      dest + info->offset[p], info->stride[p], size->width * size->pixel_size,
+      size->height };
   }
-  if (mapped == n_planes)
-    gst_clv_copy_rows (rows, n_planes);
+  gst_clv_copy_rows (rows, n_planes);
+  unmap_planes (maps, n_planes);
+  return TRUE;
+}
 
-  for (gint p = 0; p < mapped; p++) {
-    gst_memory_unmap (maps[p].memory, &maps[p]);
-    gst_memory_unref (maps[p].memory);
+gboolean
+gst_clv_layout_is_top_down (const GstClvLayout *layout)
+{
+  for (gint p = 0; p < layout->frame.format->n_planes; p++) {
+    const ClvPlane *size = &layout->frame.planes[p];
+
+    if (layout->planes[p].stride < size->width * size->pixel_size)
+      return FALSE;
   }
-  return mapped == n_planes;
+  return TRUE;
+}
+
+gboolean
+gst_clv_layout_write (const GstClvLayout *layout, GstBuffer *buffer,
+    gint n_planes, ClvBuffer *dest, GError **error)
+{
+  GstMapInfo maps[CLV_MAX_PLANES];
+  gboolean written = TRUE;
+
+  if (!map_planes (layout, buffer, n_planes, maps, error))
+    return FALSE;
+
+  for (gint p = 0; p < n_planes && written; p++)
+    written = clv_buffer_write_rows (dest, &layout->frame.planes[p],
+        maps[p].data + layout->planes[p].offset, layout->planes[p].stride,
+        error);
+  unmap_planes (maps, n_planes);
+  return written;
 }

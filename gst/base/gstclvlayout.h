@@ -4,6 +4,8 @@
 
 #include "gstclvcaps.h"
 
+#include "cl/runtime/buffer.h"
+
 typedef struct
 {
   /* The memories that it spans, and its first pixel from the first's start. */
@@ -17,7 +19,7 @@ typedef struct
 
 typedef struct
 {
-  /* Sizes only. */
+  /* Without memory, and laid out as the caps say. */
   ClvFrame frame;
   GstClvPlaneLayout planes[CLV_MAX_PLANES];
   /* Whether a crop meta was applied. */
@@ -34,3 +36,9 @@ gboolean gst_clv_layout_parse (GstClvLayout *layout, GstBuffer *buffer,
 /* Copies the first @n_planes planes to @dest, laid out as @info says. */
 gboolean gst_clv_layout_copy (const GstClvLayout *layout, GstBuffer *buffer,
     gint n_planes, const GstVideoInfo *info, guint8 *dest, GError **error);
+
+/* Whether each row of every plane lies after the one before. */
+gboolean gst_clv_layout_is_top_down (const GstClvLayout *layout);
+/* For such a frame, the same copy by the driver, which leaves padding alone. */
+gboolean gst_clv_layout_write (const GstClvLayout *layout, GstBuffer *buffer,
+    gint n_planes, ClvBuffer *dest, GError **error);
