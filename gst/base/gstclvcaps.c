@@ -154,13 +154,16 @@ gst_clv_caps_check_linear (const GstCaps *caps, GError **error)
   const gchar *drm_name = gst_structure_get_string (structure, "drm-format");
   const gchar *name = gst_structure_get_string (structure, "format");
   const gchar *layout = NULL;
-  gint afbc = 0;
+  gint compressed = 0;
 
   /* A drm-format is linear if it has no modifier. */
   if (drm_name && strchr (drm_name, ':'))
     layout = drm_name;
-  else if (gst_structure_get_int (structure, "arm-afbc", &afbc) && afbc)
+  else if (gst_structure_get_int (structure, "arm-afbc", &compressed) &&
+      compressed)
     layout = "arm-afbc";
+  else if (gst_structure_get_int (structure, "rfbc", &compressed) && compressed)
+    layout = "rfbc";
   else if (name &&
       GST_VIDEO_FORMAT_INFO_IS_TILED (
           gst_video_format_get_info (gst_video_format_from_string (name))))

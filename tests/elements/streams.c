@@ -74,6 +74,7 @@ GST_END_TEST;
 
 static const char *const layouts[] = {
   "video/x-raw,format=NV12,arm-afbc=1",
+  "video/x-raw,format=NV12,rfbc=1",
   "video/x-raw,format=NV12_64Z32",
   "video/x-raw(memory:DMABuf),format=DMA_DRM,drm-format=NV12:0x0801",
 };
