@@ -68,8 +68,7 @@ clv_check_resources (cl_int status, const char *call, GError **error)
     return clv_check (status, call, error);
 
   g_set_error (error, CLV_ERROR, CLV_ERROR_UNFIT,
-      "%s failed with %s (%d), as the kernel needs more than the device has. "
-      "Update the OpenCL driver, or choose another device.",
+      "%s failed with %s (%d), as the kernel needs more than the device has.",
       call, status_name (status), status);
   return FALSE;
 }

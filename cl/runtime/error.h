@@ -6,7 +6,8 @@
 
 #define CLV_ERROR (clv_error_quark ())
 
-/* Every message of this domain names the cause and the remedy. */
+/* Every message of this domain names the cause, and the remedy too unless that
+ * is to try another variant, as for CLV_ERROR_BUILD and CLV_ERROR_UNFIT. */
 typedef enum
 {
   CLV_ERROR_NO_DEVICE,

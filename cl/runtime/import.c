@@ -208,37 +208,36 @@ clv_importer_get (ClvImporter *importer, int fd, gsize size, GError **error)
   return import;
 }
 
-static void
-hand_over (ClvImporter *importer, KhrHandOverFunc func, const ClvImport *import,
-    const char *name)
+void
+clv_importer_acquire (ClvImporter *importer, ClvImport *import)
 {
   ClvQueue *queue = importer->queue;
-
-  if (importer->khr_create && !clv_queue_failed (queue))
-    clv_queue_note (
-        queue, func (queue->handle, 1, &import->mem, 0, NULL, NULL), name);
-}
-
-void
-clv_importer_acquire (ClvImporter *importer, const ClvImport *import)
-{
   /* OpenCL does not see a producer's fence. A camera's buffer has none left. */
   struct pollfd fence = { import->fd, POLLIN };
 
   if (TEMP_FAILURE_RETRY (poll (&fence, 1, PRODUCER_TIMEOUT_S * 1000)) == 0)
-    clv_queue_fail (importer->queue,
+    clv_queue_fail (queue,
         g_error_new (CLV_ERROR, CLV_ERROR_DRIVER,
             "The source did not finish writing a dma-buf within %d s. Check "
-            "the "
-            "kernel's log for a hang in its driver, and restart the pipeline.",
+            "the kernel's log for a hang in its driver, and restart the "
+            "pipeline.",
             PRODUCER_TIMEOUT_S));
-  hand_over (importer, importer->khr_acquire, import,
-      "clEnqueueAcquireExternalMemObjectsKHR");
+
+  import->acquired = importer->khr_create && !clv_queue_failed (queue) &&
+      clv_queue_note (queue,
+          importer->khr_acquire (queue->handle, 1, &import->mem, 0, NULL, NULL),
+          "clEnqueueAcquireExternalMemObjectsKHR");
 }
 
+/* Even on a queue that has failed, since its owner may yet recover. */
 void
-clv_importer_release (ClvImporter *importer, const ClvImport *import)
+clv_importer_release (ClvImporter *importer, ClvImport *import)
 {
-  hand_over (importer, importer->khr_release, import,
-      "clEnqueueReleaseExternalMemObjectsKHR");
+  ClvQueue *queue = importer->queue;
+
+  if (import->acquired)
+    clv_queue_note (queue,
+        importer->khr_release (queue->handle, 1, &import->mem, 0, NULL, NULL),
+        "clEnqueueReleaseExternalMemObjectsKHR");
+  import->acquired = FALSE;
 }

@@ -14,6 +14,7 @@ typedef struct
   /*< private >*/
   int fd;
   guint64 device, inode;
+  gboolean acquired;
   /* Why there is no @mem. */
   GError *refusal;
 } ClvImport;
@@ -37,5 +38,5 @@ void clv_import_unref (ClvImport *import);
 
 /* Bracket the launches that read @import. The first blocks while the producer
  * is still writing, and fails the queue if it never finishes. */
-void clv_importer_acquire (ClvImporter *importer, const ClvImport *import);
-void clv_importer_release (ClvImporter *importer, const ClvImport *import);
+void clv_importer_acquire (ClvImporter *importer, ClvImport *import);
+void clv_importer_release (ClvImporter *importer, ClvImport *import);

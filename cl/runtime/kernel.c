@@ -96,7 +96,7 @@ check_limit (ClvKernel *kernel, const char *what, guint64 needed, guint64 limit)
   if (needed > limit)
     g_set_error (&kernel->queue->error, CLV_ERROR, CLV_ERROR_UNFIT,
         "The kernel %s needs %" G_GUINT64_FORMAT " %s, but %s allows it "
-        "%" G_GUINT64_FORMAT ". Choose another device.",
+        "%" G_GUINT64_FORMAT ".",
         kernel->name, needed, what, kernel->queue->device->name, limit);
   return needed <= limit;
 }

@@ -107,9 +107,7 @@ set_build_error (ClvDevice *device, cl_program program, GError **error)
   g_autofree char *text = g_utf8_make_valid (log, -1);
 
   g_set_error (error, CLV_ERROR, CLV_ERROR_BUILD,
-      "A kernel failed to build for %s%s. Update the OpenCL driver, or choose "
-      "another device. Build log:\n%s",
-      device->identity,
+      "A kernel failed to build for %s%s. Build log:\n%s", device->identity,
       device->has_int64 ? "" : ", which lacks 64-bit integers", text);
 }
 

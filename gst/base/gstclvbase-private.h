@@ -33,6 +33,11 @@ typedef struct
   /* Frames that wait to be rendered, and the events between them. */
   GQueue held;
   guint n_held, delay;
+
+  /* A bit for each variant that has failed since the start, and why the first
+   * did, until that has been reported. */
+  guint failed_variants;
+  GError *fallback_cause;
 } GstClvBasePrivate;
 
 GstClvBasePrivate *gst_clv_base_get_private (gpointer self);
@@ -47,6 +52,13 @@ void gst_clv_base_reset (GstClvBase *self, const gchar *reason);
 gboolean gst_clv_base_configure (GstClvBase *self, GError **error);
 /* Stores the mapping that pointer positions go back through. */
 void gst_clv_base_set_mapping (GstClvBase *self, const ClvMapping *mapping);
+
+/* If @error is one that other kernels may not have, and some are left to try,
+ * clears it and opens the algorithm anew with those. Otherwise returns FALSE,
+ * and leaves in @error what is to be posted. */
+gboolean gst_clv_base_fall_back (GstClvBase *self, GError **error);
+/* For when a frame has gone well. Warns if that took other kernels. */
+void gst_clv_base_report_fallback (GstClvBase *self);
 
 /* GstBaseTransform's generate_output(). */
 GstFlowReturn gst_clv_base_generate_output (

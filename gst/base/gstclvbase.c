@@ -5,6 +5,8 @@
 #include "gstclvbufferpool.h"
 #include "gstclvsharing.h"
 
+#include <gst/allocators/allocators.h>
+
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
     GstClvBase, gst_clv_base, GST_TYPE_CLV_ELEMENT);
 
@@ -132,6 +134,8 @@ gst_clv_base_stop (GstBaseTransform *trans)
   gst_clv_base_release_held (self, TRUE);
   GST_CLV_BASE_GET_CLASS (self)->close (g_steal_pointer (&priv->algorithm));
   gst_clv_stream_free (stream);
+  g_clear_error (&priv->fallback_cause);
+  priv->failed_variants = 0;
   clv_heap_trim (priv->context->heap);
   gst_clv_base_set_mapping (self, &CLV_MAPPING_IDENTITY);
   gst_clv_rearm_errors_if_running (GST_ELEMENT (self));
@@ -233,6 +237,40 @@ add_latency (GstClvBase *self, GstQuery *query)
 }
 
 static gboolean
+states_layout (
+    GstCapsFeatures *features, GstStructure *structure, gpointer data)
+{
+  return !gst_caps_features_contains (
+             features, GST_CAPS_FEATURE_MEMORY_DMABUF) ||
+      gst_structure_has_field (structure, "drm-format");
+}
+
+/* Caps from before DMA_DRM do not say how a dma-buf is laid out. Decoders for
+ * desktop GPUs give tiles under them, and without an importer they gain nothing
+ * anyway. So they are not offered there, though a source may still insist. */
+static void
+withdraw_unreadable_dmabuf (GstClvBase *self, GstQuery *query)
+{
+  GstClvBasePrivate *priv = gst_clv_base_get_private (self);
+  GstCaps *result;
+
+  GST_OBJECT_LOCK (self);
+  gboolean unreadable = priv->stream &&
+      (!clv_importer_extension (priv->stream->importer) ||
+          priv->stream->queue->device->is_desktop_gpu);
+  GST_OBJECT_UNLOCK (self);
+
+  if (!unreadable)
+    return;
+
+  gst_query_parse_caps_result (query, &result);
+  g_autoptr (GstCaps) caps = gst_caps_copy (result);
+
+  gst_caps_filter_and_map_in_place (caps, states_layout, NULL);
+  gst_query_set_caps_result (query, caps);
+}
+
+static gboolean
 gst_clv_base_query (
     GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
 {
@@ -254,6 +292,8 @@ gst_clv_base_query (
     return FALSE;
   if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
     add_latency (self, query);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS && direction == GST_PAD_SINK)
+    withdraw_unreadable_dmabuf (self, query);
   return TRUE;
 }
 

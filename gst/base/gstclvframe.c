@@ -91,6 +91,7 @@ attach (GstClvFrame *frame, GType api, GstClvResult result)
 
   if (earlier)
     gst_buffer_remove_meta (frame->buffer, earlier);
+  frame->attached = g_slist_prepend (frame->attached, GSIZE_TO_POINTER (api));
   result.width = frame->in_info->width;
   result.height = frame->in_info->height;
   result.pts = frame->pts;

@@ -40,9 +40,14 @@ typedef struct
   GstClockTime duration;
   /* During render(), how many later frames have been analysed and are held. */
   guint n_ahead;
+  /* Whether the hook has just been called for this frame, and the kernels have
+   * since been exchanged for others because they could not run. */
+  gboolean is_retry;
 
   /*< private >*/
   GstClvStream *stream;
+  /* The API types of the metas that have been attached. */
+  GSList *attached;
 } GstClvFrame;
 
 /* A result on the device, for this call's launches to read. */

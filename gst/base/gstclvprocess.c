@@ -5,6 +5,8 @@
 #include "gstclvoutput.h"
 
 #define DEFAULT_FRAME_TIME (GST_SECOND / 30)
+/* The frame failed, but the element now has other kernels to try it with. */
+#define FLOW_RETRY GST_FLOW_CUSTOM_ERROR
 
 /* A frame goes through both at once, unless it is held in between. */
 typedef enum
@@ -21,6 +23,7 @@ typedef struct
   gboolean has_history;
   GstClockTime previous_pts;
   GstEvent *event;
+  gboolean is_retry;
 } Item;
 
 static GstClockTime
@@ -61,6 +64,7 @@ clear_frame (GstClvFrame *frame)
   gst_clv_element_free_settings (frame->element, (gpointer) frame->settings);
   clv_mapping_clear (&frame->mapping);
   gst_clear_buffer (&frame->buffer);
+  g_slist_free (frame->attached);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstClvFrame, clear_frame)
@@ -157,6 +161,8 @@ submit (GstClvBase *self, GstClvFrame *frame, GstClvInput *input)
     gst_clv_base_get_private (self)->failed = FALSE;
     return GST_FLOW_OK;
   }
+  if (gst_clv_base_fall_back (self, &error))
+    return FLOW_RETRY;
   if (g_error_matches (error, CLV_ERROR, CLV_ERROR_INTERRUPTED)) {
     g_error_free (error);
     return GST_FLOW_FLUSHING;
@@ -181,7 +187,22 @@ remember (GstClvBase *self, const GstClvFrame *frame)
   priv->previous_segment = GST_BASE_TRANSFORM (self)->segment;
 }
 
-/* A frame's whole way through the element. It takes the buffer of @item. */
+/* The buffer of a frame that failed, without the results that it was given. */
+static GstBuffer *
+take_back (GstClvFrame *frame)
+{
+  for (const GSList *link = frame->attached; link; link = link->next) {
+    GstMeta *meta =
+        gst_buffer_get_meta (frame->buffer, GPOINTER_TO_SIZE (link->data));
+
+    if (meta)
+      gst_buffer_remove_meta (frame->buffer, meta);
+  }
+  return g_steal_pointer (&frame->buffer);
+}
+
+/* A frame's whole way through the element. It takes the buffer of @item, and
+ * with FLOW_RETRY gives it back in @output. */
 static GstFlowReturn
 process_frame (GstClvBase *self, Item item, Stages stages, GstBuffer **output)
 {
@@ -194,6 +215,7 @@ process_frame (GstClvBase *self, Item item, Stages stages, GstBuffer **output)
 
   frame.buffer = item.buffer;
   frame.has_history = item.has_history;
+  frame.is_retry = item.is_retry;
   frame.pts = GST_BUFFER_PTS (item.buffer);
   frame.previous_pts = item.previous_pts;
   if (GST_BUFFER_DURATION_IS_VALID (item.buffer))
@@ -219,6 +241,8 @@ process_frame (GstClvBase *self, Item item, Stages stages, GstBuffer **output)
     picture = render (self, &frame);
 
   GstFlowReturn flow = submit (self, &frame, &input);
+  if (flow == FLOW_RETRY)
+    *output = take_back (&frame);
   if (flow != GST_FLOW_OK)
     return flow;
   if (stages & STAGE_ANALYSE)
@@ -233,6 +257,64 @@ process_frame (GstClvBase *self, Item item, Stages stages, GstBuffer **output)
     *output = g_steal_pointer (&frame.buffer);
   }
   return GST_FLOW_OK;
+}
+
+/* Gives @item its place after the last frame that was analysed. */
+static void
+follow_on (GstClvBase *self, Item *item)
+{
+  GstClvBasePrivate *priv = gst_clv_base_get_private (self);
+
+  item->has_history = priv->has_history;
+  item->previous_pts =
+      priv->has_history ? priv->previous_pts : GST_CLOCK_TIME_NONE;
+}
+
+/* Analyses a frame that is held, or was, for an algorithm that is new. */
+static GstFlowReturn
+analyse_again (GstClvBase *self, Item *item)
+{
+  if (!item->buffer)
+    return GST_FLOW_OK;
+
+  follow_on (self, item);
+  Item taken = *item;
+
+  item->buffer = NULL;
+  return process_frame (self, taken, STAGE_ANALYSE, &item->buffer);
+}
+
+/* process_frame(), as often as it takes to find kernels that run. Each new
+ * algorithm first has to see the frames that wait to be rendered. */
+static GstFlowReturn
+process (GstClvBase *self, Item item, Stages stages, GstBuffer **output)
+{
+  GstClvBasePrivate *priv = gst_clv_base_get_private (self);
+  GstBuffer *result = NULL;
+  GstFlowReturn flow = process_frame (self, item, stages, &result);
+
+  item.is_retry = TRUE;
+  while (flow == FLOW_RETRY) {
+    if (result)
+      item.buffer = g_steal_pointer (&result);
+
+    flow = stages & STAGE_ANALYSE ? GST_FLOW_OK : analyse_again (self, &item);
+    for (GList *l = priv->held.head; l && flow == GST_FLOW_OK; l = l->next)
+      flow = analyse_again (self, l->data);
+
+    if (flow == GST_FLOW_OK && (stages & STAGE_ANALYSE))
+      follow_on (self, &item);
+    if (flow == GST_FLOW_OK) {
+      flow = process_frame (self, item, stages, &result);
+    } else if (flow != FLOW_RETRY) {
+      gst_clear_buffer (&item.buffer);
+      gst_clv_base_release_held (self, TRUE);
+    }
+  }
+  if (flow == GST_FLOW_OK)
+    gst_clv_base_report_fallback (self);
+  *output = result;
+  return flow;
 }
 
 /* Whether a frame at @pts in the present segment follows on from the previous
@@ -333,13 +415,13 @@ receive (GstClvBase *self, GstBuffer *buffer, GstBuffer **output)
   }
   priv->new_segment = FALSE;
 
-  Item item = { buffer, priv->has_history,
-    priv->has_history ? priv->previous_pts : GST_CLOCK_TIME_NONE };
+  Item item = { buffer };
 
+  follow_on (self, &item);
   if (priv->delay == 0 && priv->n_held == 0)
-    return process_frame (self, item, STAGE_ANALYSE | STAGE_RENDER, output);
+    return process (self, item, STAGE_ANALYSE | STAGE_RENDER, output);
 
-  GstFlowReturn flow = process_frame (self, item, STAGE_ANALYSE, &item.buffer);
+  GstFlowReturn flow = process (self, item, STAGE_ANALYSE, &item.buffer);
   if (flow == GST_FLOW_OK) {
     g_queue_push_tail (&priv->held, g_slice_dup (Item, &item));
     priv->n_held++;
@@ -362,7 +444,7 @@ release_oldest (GstClvBase *self, guint keep, GstBuffer **output)
     g_slice_free (Item, g_queue_pop_head (&priv->held));
     if (item.buffer) {
       priv->n_held--;
-      return process_frame (self, item, STAGE_RENDER, output);
+      return process (self, item, STAGE_RENDER, output);
     }
     gst_pad_push_event (GST_BASE_TRANSFORM_SRC_PAD (self), item.event);
   }

@@ -162,6 +162,17 @@ gst_clv_stream_free (GstClvStream *stream)
   g_free (stream);
 }
 
+void
+gst_clv_stream_set_variant (GstClvStream *stream, ClvVariant variant)
+{
+  clv_copier_clear (&stream->copier);
+  clv_luma_free (stream->luma);
+  g_clear_error (&stream->queue->error);
+  stream->queue->variant = variant;
+  stream->luma = clv_luma_new (stream->queue);
+  stream->copier = (ClvCopier){ stream->queue };
+}
+
 static void
 log_timings (const GstClvStream *stream, const GArray *timings)
 {

@@ -45,6 +45,10 @@ GstClvStream *gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
 /* Blocks until the device is done and all that was held is let go. */
 void gst_clv_stream_free (GstClvStream *stream);
 
+/* Has the stream go on with other kernels, after a failure that left nothing
+ * wrong but the kernels. The algorithms on its queue must have been freed. */
+void gst_clv_stream_set_variant (GstClvStream *stream, ClvVariant variant);
+
 /* Blocks only while too many frames are unfinished. */
 void gst_clv_stream_begin (GstClvStream *stream);
 /* Flushes the frame's launches. If the queue has failed, waits for them. A

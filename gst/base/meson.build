@@ -5,6 +5,7 @@ base_sources = files(
   'gstclvcaps.c',
   'gstclvelement.c',
   'gstclvencoder.c',
+  'gstclvfallback.c',
   'gstclvfilter.c',
   'gstclvframe.c',
   'gstclvgeometry.c',

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The elements on drivers that differ from PoCL, as the layer poses them. */
+#include "tests/elements/camera.h"
 #include "tests/elements/digest.h"
+#include "tests/elements/registry.h"
 #include "tests/layer/layer.h"
 
 #include "gst/clv/gstclv-private.h"
@@ -140,30 +142,39 @@ GST_START_TEST (test_long_launch_escapes_the_watchdog)
 }
 GST_END_TEST;
 
+/* Adds the launches that it took to @launches. */
+static char *
+digest_with_budget (const char *launch, double budget, guint *launches)
+{
+  g_autoptr (Picture) picture = picture_new ("NV12", 140, 106);
+  g_autoptr (GstHarness) h = harness_new ("%s", launch);
+
+  device_of (h)->compute_units = 1;
+  device_of (h)->launch_budget = budget;
+  layer_reset_counts ();
+
+  char *digest = digest_run (h, picture, N_FRAMES, NULL, NULL);
+  *launches += layer_count ("clEnqueueNDRangeKernel");
+  assert_no_complaint (h);
+  return digest;
+}
+
 /* Every launch that can be split is, into single groups or a few. */
 GST_START_TEST (test_splitting_changes_no_result)
 {
-  g_autoptr (Picture) picture = picture_new ("NV12", 200, 150);
-  char *digests[2];
-  guint launches[2];
+  guint whole = 0, parts = 0;
 
   g_setenv ("GST_CLV_VARIANT", clv_variant_name (__i__), TRUE);
-  for (int split = 0; split < 2; split++) {
-    g_autoptr (GstHarness) h = harness_new (
-        "clresize width=140 ! clbilateral ! " ANALYSERS " ! cloverlay");
+  harness_share_context ();
+  for (int i = 0; i < registry_count_device_elements (); i++) {
+    g_autofree char *expected =
+        digest_with_budget (registry_chain (i), INFINITY, &whole);
+    g_autofree char *got = digest_with_budget (registry_chain (i), 1e4, &parts);
 
-    device_of (h)->compute_units = 1;
-    device_of (h)->launch_budget = split ? 2e4 : INFINITY;
-    layer_reset_counts ();
-    digests[split] = digest_run (h, picture, 2, NULL, NULL);
-    launches[split] = layer_count ("clEnqueueNDRangeKernel");
-    assert_no_complaint (h);
+    ck_assert_msg (g_str_equal (got, expected), "%s", registry_name (i));
   }
-  digest_assert_results (digests[0]);
-  g_assert_cmpstr (digests[1], ==, digests[0]);
-  ck_assert_int_gt (launches[1], 2 * launches[0]);
-  g_free (digests[0]);
-  g_free (digests[1]);
+  harness_unshare_context ();
+  ck_assert_int_gt (parts, 2 * whole);
 }
 GST_END_TEST;
 
@@ -196,6 +207,147 @@ GST_START_TEST (test_discrete_card_keeps_frames_to_itself)
 }
 GST_END_TEST;
 
+/* Counts the warnings, which must all be of a fall back for @cause. */
+static guint
+count_fallbacks (GstHarness *h, const char *cause)
+{
+  guint count = 0;
+  char *text;
+
+  while ((text = harness_pop_message (
+              h, GST_MESSAGE_ERROR | GST_MESSAGE_WARNING))) {
+    ck_assert_msg (
+        g_str_has_prefix (text, "Falling back to the mali kernels") &&
+            strstr (text, cause),
+        "%s", text);
+    g_free (text);
+    count++;
+  }
+  return count;
+}
+
+/* With frames that are copied, and with frames that have to be acquired. */
+GST_START_TEST (test_failed_build_falls_back)
+{
+  g_autoptr (Picture) picture = picture_new ("NV12", 98, 70);
+  g_autofree char *expected = digest_with ("mali", EVERYTHING, picture);
+
+  layer_pose ("geforce");
+  layer_settings ()->fail_builds = "VARIANT_GPU";
+  layer_settings ()->import = __i__ ? LAYER_IMPORT_KHR : LAYER_IMPORT_NONE;
+  if (__i__)
+    harness_use_dmabufs ();
+  g_autoptr (GstHarness) h = harness_new (EVERYTHING);
+  g_autofree char *got = digest_run (h, picture, N_FRAMES, NULL, NULL);
+
+  g_assert_cmpstr (got, ==, expected);
+  ck_assert_int_eq (count_fallbacks (h, "the test layer failed this build"), 6);
+  g_clear_pointer (&h, harness_free);
+  ck_assert_int_eq (layer_live_objects (), 0);
+}
+GST_END_TEST;
+
+/* The gpu kernels are too large in their groups, or in their local memory. */
+GST_START_TEST (test_large_kernel_falls_back)
+{
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 98, 70);
+  g_autofree char *expected = digest_with ("mali", "clbilateral", picture);
+
+  layer_pose (__i__ ? "powervr" : "adreno");
+  if (__i__)
+    g_setenv ("GST_CLV_VARIANT", "gpu", TRUE);
+  g_autoptr (GstHarness) h = harness_new ("clbilateral");
+  g_autofree char *got = digest_run (h, picture, N_FRAMES, NULL, NULL);
+
+  g_assert_cmpstr (got, ==, expected);
+  ck_assert_int_eq (
+      count_fallbacks (h, __i__ ? "bytes of local memory" : "in a group"), 1);
+}
+GST_END_TEST;
+
+/* A kernel that only the second frame needs is refused. That frame then starts
+ * afresh, and must not keep the field that was never computed. */
+GST_START_TEST (test_refused_launch_falls_back)
+{
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 98, 70);
+
+  layer_pose ("geforce");
+  layer_settings ()->import = LAYER_IMPORT_KHR;
+  harness_use_dmabufs ();
+  g_autoptr (GstHarness) h = harness_new ("cltvl1flow");
+
+  for (int i = 0; i < 3; i++) {
+    digest_draw (picture, i);
+    if (i == 1)
+      layer_refuse_new_kernel ();
+    g_autoptr (GstBuffer) output = harness_process (h, picture);
+
+    ck_assert_int_eq (gst_clv_buffer_get_flow_meta (output) != NULL, i == 2);
+  }
+  ck_assert_int_eq (count_fallbacks (h, "CL_OUT_OF_RESOURCES"), 1);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_added_point_outlasts_a_fallback)
+{
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 98, 70);
+  guint64 id;
+  guint count;
+
+  layer_pose ("geforce");
+  layer_settings ()->fail_builds = "VARIANT_GPU";
+  g_autoptr (GstHarness) h = harness_new ("cllktracker");
+
+  g_signal_emit_by_name (harness_element (h, "cllktracker"), "add-point",
+      GST_CLOCK_TIME_NONE, 40.0, 30.0, &id);
+  g_autoptr (GstBuffer) output = harness_process (h, picture);
+  g_autofree GstClvTrack *tracks =
+      gst_clv_buffer_get_tracks (output, &count, NULL);
+
+  ck_assert (count == 1 && tracks[0].id == id);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_rusticl_uploads_without_a_map)
+{
+  static const char *const formats[] = { "NV12", "I420", "YUY2", "RGB" };
+  g_autoptr (Picture) picture = camera_picture (formats[__i__], 97, 71, 64);
+  g_autofree char *expected = digest_with ("mali", "clfast", picture);
+
+  layer_pose ("panfrost");
+  g_autoptr (GstHarness) h = harness_new ("clfast");
+
+  layer_reset_counts ();
+  gst_buffer_unref (harness_process (h, picture));
+  ck_assert_int_eq (layer_count ("clEnqueueMapBuffer"), 0);
+  ck_assert_int_eq (
+      layer_count (LAYER_UPLOAD), picture->frame.format->n_planes);
+
+  g_autofree char *got = digest_run (h, picture, N_FRAMES, NULL, NULL);
+  g_assert_cmpstr (got, ==, expected);
+}
+GST_END_TEST;
+
+/* Only a board's decoders give rows under caps that do not state a layout. */
+GST_START_TEST (test_dmabuf_is_offered_where_it_can_be_read)
+{
+  gboolean imports = __i__ & 1, board = __i__ & 2;
+  g_autoptr (GstCaps) legacy =
+      gst_caps_from_string ("video/x-raw(memory:DMABuf),format=NV12");
+
+  layer_pose (board ? "mali" : "radeon");
+  layer_settings ()->import = imports ? LAYER_IMPORT_KHR : LAYER_IMPORT_NONE;
+  for (int i = 0; i < registry_count_device_elements (); i++) {
+    g_autoptr (GstHarness) h = harness_new ("%s", registry_chain (i));
+    g_autoptr (GstCaps) offered = gst_pad_peer_query_caps (h->srcpad, NULL);
+
+    ck_assert (!gst_caps_is_empty (offered));
+    ck_assert_int_eq (
+        gst_caps_can_intersect (offered, legacy), imports && board);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 poses_suite (void)
 {
@@ -214,6 +366,13 @@ poses_suite (void)
       tcase, test_splitting_changes_no_result, 0, CLV_N_VARIANTS);
   tcase_add_loop_test (tcase, test_pocl_allocates_at_once, 0, 2);
   tcase_add_loop_test (tcase, test_discrete_card_keeps_frames_to_itself, 0, 2);
+  tcase_add_loop_test (tcase, test_failed_build_falls_back, 0, 2);
+  tcase_add_loop_test (tcase, test_large_kernel_falls_back, 0, 2);
+  tcase_add_test (tcase, test_refused_launch_falls_back);
+  tcase_add_test (tcase, test_added_point_outlasts_a_fallback);
+  tcase_add_loop_test (tcase, test_rusticl_uploads_without_a_map, 0, 4);
+  tcase_add_loop_test (
+      tcase, test_dmabuf_is_offered_where_it_can_be_read, 0, 4);
   return suite;
 }
 

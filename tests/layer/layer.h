@@ -113,6 +113,9 @@ LAYER_API void layer_block (const char *name);
 /* Makes call number @nth (from 1) of @name fail with @status; NULL for none. */
 LAYER_API void layer_fail (const char *name, guint nth, int status);
 
+/* Makes the next launch that is a kernel's first fail for want of resources. */
+LAYER_API void layer_refuse_new_kernel (void);
+
 /* Contexts, queues, buffers, programs, kernels and events not yet released. */
 LAYER_API guint layer_live_objects (void);
 

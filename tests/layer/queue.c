@@ -7,7 +7,7 @@
 #define DELAY_ODDS 8
 
 static GPtrArray *held;
-static gboolean holding;
+static gboolean holding, refusing_new_kernel;
 
 static void
 open_gate (gpointer gate)
@@ -104,6 +104,26 @@ create_queue (cl_context context, cl_device_id device,
       context, real_device (device), properties, status));
 }
 
+void
+layer_refuse_new_kernel (void)
+{
+  LOCKED;
+
+  refusing_new_kernel = TRUE;
+}
+
+static gboolean
+is_refused (cl_kernel kernel)
+{
+  LOCKED;
+  Object *state = find_unlocked (kernel);
+  gboolean refused = refusing_new_kernel && !state->launched;
+
+  refusing_new_kernel &= !refused;
+  state->launched = TRUE;
+  return refused;
+}
+
 /* Returns whether the kernel is to run. */
 static gboolean
 check_launch (cl_command_queue queue, cl_kernel kernel, gboolean fails)
@@ -123,6 +143,8 @@ enqueue_kernel (cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
     cl_uint n_events, const cl_event *events, cl_event *event)
 {
   ENTER ("clEnqueueNDRangeKernel");
+  if (is_refused (kernel))
+    return CL_OUT_OF_RESOURCES;
 
   gboolean survives = check_limits (kernel, dimensions, size, group);
   Waits waits = begin_command (queue, n_events, events, TRUE);

@@ -24,6 +24,7 @@ typedef struct
   gboolean failed;
   /* Kernels: each argument that is a buffer */
   cl_mem args[MAX_ARGS];
+  gboolean launched;
   /* Buffers */
   guint write_maps;
   gboolean in_host_memory;

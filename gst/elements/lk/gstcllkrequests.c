@@ -260,7 +260,7 @@ take_one (GstClLkRequests *self, const Request *request, ClvLkInput *input,
 
 void
 gst_cl_lk_requests_take (GstClLkRequests *self, GstClockTime pts,
-    gboolean backwards, ClvLkInput *input, GError **error)
+    gboolean backwards, gboolean again, ClvLkInput *input, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       g_mutex_locker_new (&self->lock);
@@ -271,7 +271,8 @@ gst_cl_lk_requests_take (GstClLkRequests *self, GstClockTime pts,
   self->backwards = backwards;
   self->width = input->luma->width;
   self->height = input->luma->height;
-  g_array_set_size (self->added, 0);
+  if (!again)
+    g_array_set_size (self->added, 0);
   g_array_set_size (self->hints, 0);
 
   for (guint i = 0; i < self->waiting->len; i++) {

@@ -29,6 +29,7 @@ gboolean gst_cl_lk_requests_set_homography (GstClLkRequests *self,
 
 /* Moves what is due into @input, whose luma is set, until the next call. @error
  * tells of requests that turn out to be impossible; the others stand. PTS goes
- * down from frame to frame if @backwards. */
+ * down from frame to frame if @backwards. If the frame is the last one
+ * @again, the points that it added stay. */
 void gst_cl_lk_requests_take (GstClLkRequests *self, GstClockTime pts,
-    gboolean backwards, ClvLkInput *input, GError **error);
+    gboolean backwards, gboolean again, ClvLkInput *input, GError **error);

@@ -55,8 +55,8 @@ gst_cl_lk_tracker_analyse (GstClvFrame *frame)
   if (!frame->has_history)
     clv_lk_reset (lk);
   gst_cl_lk_requests_take (GST_CL_LK_TRACKER (frame->element)->requests,
-      frame->pts, GST_BASE_TRANSFORM (frame->element)->segment.rate < 0, &input,
-      &refusal);
+      frame->pts, GST_BASE_TRANSFORM (frame->element)->segment.rate < 0,
+      frame->is_retry, &input, &refusal);
   gst_clv_post_warning (frame->element, refusal);
 
   ClvArray tracks = gst_clv_frame_attach (frame, GST_CLV_TRACKS_META_API_TYPE,
