@@ -9,6 +9,7 @@ algorithm_tests = [
   ['overlay.c'],
   ['path.c'],
   ['resize.c', '../reference/resize.c'],
+  ['stabilizer.c'],
   ['tracker.c'],
   ['tvl1.c', '../reference/tvl1.c'],
   ['tvl1-plan.c'],

@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: MIT */
+/* A frame's way: the background's homography is fitted to its tracks
+ * (cl/camera), and goes to the path (cl/path) or to the tripod (tripod.c). The
+ * shake that it leaves is measured as a field (shake.c), and goes to a filter
+ * of its own (wobble.c). When the frame leaves, these give a matrix C and a
+ * field d, and the output's pixel p shows the frame at C p + d (C p). */
+#include "stabilizer.h"
+
+#include "cadence.h"
+#include "shake.h"
+#include "tripod.h"
+#include "wobble.h"
+
+#include <math.h>
+
+G_STATIC_ASSERT (CLV_FIELD_COLUMNS <= CLV_MESH_MAX_COLUMNS);
+G_STATIC_ASSERT (CLV_FIELD_ROWS <= CLV_MESH_MAX_ROWS);
+
+/* At full smoothing the path is averaged over this share of a second plus the
+ * lookahead, of which at most MAX_SIGHT seconds count. A path that is calmer
+ * than it can see ahead would run into the frame's edges. */
+#define CALM 0.6
+#define MAX_SIGHT 2.0
+
+/* The frames from one cut, or change of mode, to the next. */
+typedef struct
+{
+  /* One of the two is NULL. */
+  ClvPath *path;
+  ClvTripod *tripod;
+  /* Of ClvMotion: the tripod's corrections, which need no frames ahead. */
+  GArray *held;
+  ClvWobble *wobble;
+  int n_frames;
+} Shot;
+
+struct _ClvStabilizer
+{
+  ClvCameraMotion *camera;
+  ClvField shake;
+  ClvCadence cadence;
+  /* Between the last two frames. */
+  int periods;
+  /* Of Shot, oldest first. Only the last may be empty. */
+  GQueue shots;
+
+  /* How many tracks the newest frame has, or 0 if its motion is unknown. */
+  int n_corners;
+  /* If the newest frame looks like a cut, it waits outside the shots until that
+   * is confirmed. This is its step, whose periods are 0 otherwise. */
+  ClvPathStep suspect;
+};
+
+static Shot *
+shot_new (ClvStabilizeMode mode)
+{
+  Shot *shot = g_new0 (Shot, 1);
+
+  if (mode == CLV_STABILIZE_TRIPOD)
+    shot->tripod = clv_tripod_new ();
+  else
+    shot->path = clv_path_new ();
+  shot->held = g_array_new (FALSE, FALSE, sizeof (ClvMotion));
+  shot->wobble = clv_wobble_new ();
+  return shot;
+}
+
+static void
+shot_free (gpointer data)
+{
+  Shot *shot = data;
+
+  g_clear_pointer (&shot->path, clv_path_free);
+  g_clear_pointer (&shot->tripod, clv_tripod_free);
+  g_array_unref (shot->held);
+  clv_wobble_free (shot->wobble);
+  g_free (shot);
+}
+
+ClvStabilizer *
+clv_stabilizer_new (void)
+{
+  ClvStabilizer *stabilizer = g_new0 (ClvStabilizer, 1);
+
+  stabilizer->camera = clv_camera_motion_new ();
+  return stabilizer;
+}
+
+void
+clv_stabilizer_free (ClvStabilizer *stabilizer)
+{
+  clv_stabilizer_reset (stabilizer);
+  clv_camera_motion_free (stabilizer->camera);
+  g_free (stabilizer);
+}
+
+void
+clv_stabilizer_reset (ClvStabilizer *stabilizer)
+{
+  clv_camera_motion_reset (stabilizer->camera);
+  g_queue_clear_full (&stabilizer->shots, shot_free);
+  *stabilizer = (ClvStabilizer){ stabilizer->camera };
+}
+
+/* Of the frame's width and height. */
+static ClvPoint
+kept_share (const ClvStabilizeParams *params)
+{
+  return (ClvPoint){ (1 - params->crop) * MIN (params->shape, 1),
+    (1 - params->crop) / MAX (params->shape, 1) };
+}
+
+static ClvPathParams
+path_params (const ClvStabilizer *stabilizer, const ClvStabilizeParams *params)
+{
+  ClvPoint frame = clv_extent (params->width, params->height).corner;
+  ClvPoint kept = kept_share (params);
+  double rate = stabilizer->cadence.rate;
+
+  return (ClvPathParams){ { kept.x * frame.x, kept.y * frame.y }, frame,
+    params->smoothing * CALM *
+        (rate + MIN (params->lookahead, MAX_SIGHT * rate)),
+    rate };
+}
+
+/* Adds a frame to the last shot, or to a new one. Without @fit, nothing is
+ * known about the frame. */
+static void
+add_frame (ClvStabilizer *stabilizer, const ClvStabilizeParams *params,
+    ClvPathStep step, const ClvCameraFit *fit, gboolean cut)
+{
+  static const ClvCameraFit nothing = { CLV_CAMERA_UNKNOWN };
+  ClvPathParams limits = path_params (stabilizer, params);
+  Shot *shot = g_queue_peek_tail (&stabilizer->shots);
+  gboolean tripod = params->mode == CLV_STABILIZE_TRIPOD;
+
+  if (!shot || cut || tripod != (shot->tripod != NULL)) {
+    if (shot && shot->n_frames == 0)
+      shot_free (g_queue_pop_tail (&stabilizer->shots));
+    shot = shot_new (params->mode);
+    g_queue_push_tail (&stabilizer->shots, shot);
+  }
+  if (tripod) {
+    ClvMotion correction = clv_tripod_hold (
+        shot->tripod, &limits, fit ? fit : &nothing, step.periods);
+
+    g_array_append_val (shot->held, correction);
+  } else {
+    clv_path_push (shot->path, &limits, &step);
+  }
+  clv_wobble_push (shot->wobble, &stabilizer->shake);
+  shot->n_frames++;
+}
+
+static void
+settle_suspect (
+    ClvStabilizer *stabilizer, const ClvStabilizeParams *params, gboolean cut)
+{
+  if (stabilizer->suspect.periods > 0)
+    add_frame (stabilizer, params, stabilizer->suspect, NULL, cut);
+  stabilizer->suspect.periods = 0;
+}
+
+/* A blurred frame or a flash ends all tracks too, and starting again there
+ * would make the picture jump. So a cut counts only between frames whose motion
+ * is known, and if it does not leave far fewer corners. */
+void
+clv_stabilizer_push (ClvStabilizer *stabilizer,
+    const ClvStabilizeParams *params, const ClvTrack *tracks, int n_tracks,
+    double interval)
+{
+  ClvCameraParams camera = { CLV_MOTION_HOMOGRAPHY, params->width,
+    params->height, .since_last_call = TRUE, .allows_wobble = TRUE };
+  const ClvCameraFit *fit =
+      clv_camera_motion_fit (stabilizer->camera, &camera, tracks, n_tracks);
+  int periods = clv_cadence_count (&stabilizer->cadence, interval);
+  gboolean known = fit->status == CLV_CAMERA_OK;
+
+  settle_suspect (stabilizer, params, known);
+  /* Residuals over times of different lengths cannot be compared. */
+  if (known && periods == stabilizer->periods)
+    clv_shake_update (&stabilizer->shake, fit, stabilizer->cadence.rate);
+  else
+    stabilizer->shake = (ClvField){ { 0 } };
+  stabilizer->periods = periods;
+
+  ClvPathStep step = { fit->motion, known, periods };
+
+  if (fit->status == CLV_CAMERA_CUT && stabilizer->n_corners > 0 &&
+      fit->n_points > stabilizer->n_corners / 3)
+    stabilizer->suspect = step;
+  else
+    add_frame (stabilizer, params, step, fit, FALSE);
+  stabilizer->n_corners = known ? fit->n_points : 0;
+}
+
+/* Samples @wobble at the mesh's nodes, and keeps them within the frame. */
+static void
+fill_mesh (ClvWarpGeometry *geometry, const ClvStabilizeParams *params,
+    const ClvField *wobble)
+{
+  ClvExtent frame = clv_extent (params->width, params->height);
+  ClvMesh *mesh = &geometry->mesh;
+
+  *mesh = (ClvMesh){ CLV_FIELD_COLUMNS, CLV_FIELD_ROWS, params->out_width,
+    params->out_height };
+  for (int j = 0; j < mesh->rows; j++) {
+    for (int i = 0; i < mesh->columns; i++) {
+      double at[2] = { (mesh->width - 1.0) * i / (mesh->columns - 1),
+        (mesh->height - 1.0) * j / (mesh->rows - 1) };
+
+      clv_transform_apply (&geometry->to_view, at);
+
+      ClvPoint offset = clv_field_at (wobble, frame.corner,
+          clv_extent_from_pixels (&frame, (ClvPoint){ at[0], at[1] }));
+
+      mesh->offsets[j][i][0] = CLAMP (
+          offset.x * frame.radius, -0.5 - at[0], params->width - 0.5 - at[0]);
+      mesh->offsets[j][i][1] = CLAMP (
+          offset.y * frame.radius, -0.5 - at[1], params->height - 0.5 - at[1]);
+    }
+  }
+}
+
+void
+clv_stabilizer_pop (ClvStabilizer *stabilizer, const ClvStabilizeParams *params,
+    ClvWarpGeometry *geometry)
+{
+  Shot *shot = g_queue_peek_head (&stabilizer->shots);
+
+  if (shot && shot->n_frames == 0) {
+    settle_suspect (stabilizer, params, TRUE);
+    shot = g_queue_peek_head (&stabilizer->shots);
+  }
+  g_return_if_fail (shot && shot->n_frames > 0);
+
+  ClvPathParams limits = path_params (stabilizer, params);
+  ClvExtent frame = clv_extent (params->width, params->height);
+  gboolean ends = stabilizer->shots.length > 1;
+  ClvField wobble = clv_wobble_pop (shot->wobble, limits.rate);
+  ClvMotion correction;
+
+  if (shot->tripod) {
+    /* The crop may have changed since the frame came in. */
+    correction = g_array_index (shot->held, ClvMotion, 0);
+    correction =
+        clv_motion_scale (&correction, clv_path_reach (&limits, &correction));
+    g_array_remove_index (shot->held, 0);
+  } else {
+    correction = clv_path_pop (shot->path, &limits, ends);
+  }
+  if (--shot->n_frames == 0 && ends)
+    shot_free (g_queue_pop_head (&stabilizer->shots));
+
+  ClvPoint kept = kept_share (params);
+  ClvTransform to_window =
+      clv_transform_fit (params->out_width, params->out_height,
+          params->width * (1 - kept.x) / 2, params->height * (1 - kept.y) / 2,
+          params->width * kept.x, params->height * kept.y);
+  ClvTransform to_frame = clv_motion_to_pixels (&correction, &frame, &frame);
+
+  geometry->to_view = clv_transform_then (&to_window, &to_frame);
+  fill_mesh (geometry, params, &wobble);
+}

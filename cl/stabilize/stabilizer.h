@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns the tracks of shaky frames into the warps that steady them, on the
+ * host. Frames go in and come out in order; the caller chooses how far it looks
+ * ahead by how many it leaves inside. */
+#pragma once
+
+#include "cl/lk/track.h"
+#include "cl/warp/geometry.h"
+
+typedef enum
+{
+  CLV_STABILIZE_FOLLOW,
+  CLV_STABILIZE_TRIPOD,
+} ClvStabilizeMode;
+
+/* The sizes change only after a reset. */
+typedef struct
+{
+  ClvStabilizeMode mode;
+  /* The share of the width and of the height that is given up. */
+  double crop;
+  /* From 0 to 1. */
+  double smoothing;
+  /* How many frames the caller leaves inside. */
+  int lookahead;
+  /* Of the frames that come in, and of those that go out. */
+  int width, height, out_width, out_height;
+  /* The output's display aspect ratio over the input's. If it is not 1, more is
+   * given up at two sides, so that nothing is stretched. */
+  double shape;
+} ClvStabilizeParams;
+
+typedef struct _ClvStabilizer ClvStabilizer;
+
+ClvStabilizer *clv_stabilizer_new (void);
+void clv_stabilizer_free (ClvStabilizer *stabilizer);
+/* Forgets all frames and tracks. */
+void clv_stabilizer_reset (ClvStabilizer *stabilizer);
+
+/* Takes in a frame, by its list of tracks and the seconds since the last. Of
+ * these it reads the ids, the statuses and the present positions, in the
+ * frame's pixels and without distortion. */
+void clv_stabilizer_push (ClvStabilizer *stabilizer,
+    const ClvStabilizeParams *params, const ClvTrack *tracks, int n_tracks,
+    double interval);
+
+/* Takes out the oldest frame, and sets the matrix and the mesh of @geometry.
+ * They lead from every pixel of the output to a place within the frame. */
+void clv_stabilizer_pop (ClvStabilizer *stabilizer,
+    const ClvStabilizeParams *params, ClvWarpGeometry *geometry);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvStabilizer, clv_stabilizer_free)
