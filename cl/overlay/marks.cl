@@ -8,6 +8,10 @@
 #define KEYPOINT_PEN 0.5f
 /* Less than 1, so that tracks lie on top. */
 #define KEYPOINT_OPACITY 0.9f
+#define BACKGROUND_COLOR ((float3) (0.3f, 0.85f, 1))
+#define FOREGROUND_COLOR ((float3) (1, 0.4f, 0.15f))
+#define NEW_TRACK_COLOR ((float3) (0.7f, 0.7f, 0.7f))
+#define LINE_PEN 0.8f
 #define HEAD_RADIUS 2.3f
 #define TRAIL_PEN 0.95f
 #define ARROW_PEN 0.7f
@@ -150,12 +154,45 @@ draw_keypoints (OUT_PLANE (layer), Canvas canvas,
           pack_color (KEYPOINT_COLOR) });
 }
 
+/* Whether @id is among @count rising ones. Each has its low word first. */
+INLINE bool
+is_listed (uint2 id, __global const uint2 *ids, int count)
+{
+  int low = 0, high = count;
+
+  while (low < high) {
+    int middle = (low + high) / 2;
+    uint2 other = ids[middle];
+
+    if (other.y < id.y || (other.y == id.y && other.x < id.x))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low < count && ids[low].x == id.x && ids[low].y == id.y;
+}
+
+/* @n_background is negative if it is not known which tracks are background. */
+INLINE uint
+track_color (__global const Trail *trail, __global const uint2 *background,
+    int first, int n_background)
+{
+  if (n_background < 0)
+    return bright_color (scatter_id (trail->id) * 0x1p-32f);
+  if (trail->age == 0)
+    return pack_color (NEW_TRACK_COLOR);
+  return pack_color (is_listed (trail->id, background + first, n_background)
+          ? BACKGROUND_COLOR
+          : FOREGROUND_COLOR);
+}
+
 /* Work-item (i, 0) draws the head of track i, and (i, k) the segment that ends
  * k frames back. A trail thins and fades towards its full @length. */
 __kernel void
 draw_tracks (OUT_PLANE (layer), Canvas canvas,
     __global const ClvListHeader *list, int room, float4 transform,
-    __global const float2 *records, int length)
+    __global const float2 *records, int length,
+    __global const uint2 *background, int first, int n_background)
 {
   uint i = get_global_id (0);
   int k = get_global_id (1);
@@ -178,7 +215,7 @@ draw_tracks (OUT_PLANE (layer), Canvas canvas,
     TRAIL_PEN * canvas.unit * (0.45f + 0.55f * youth),
     0.95f * youth * (2 - youth),
     0,
-    bright_color (scatter_id (trail->id) * 0x1p-32f),
+    track_color (trail, background, first, n_background),
   };
   float hidden = (HEAD_RADIUS - TRAIL_PEN) * canvas.unit;
 
@@ -190,6 +227,27 @@ draw_tracks (OUT_PLANE (layer), Canvas canvas,
     return;
   }
   draw (PLANE (layer), canvas, stroke);
+}
+
+typedef struct
+{
+  struct
+  {
+    float2 from, to;
+    float4 color;
+  } line[LINES_PER_LAUNCH];
+} Lines;
+
+__kernel void
+draw_lines (OUT_PLANE (layer), Canvas canvas, Lines lines, int count)
+{
+  int i = get_global_id (0);
+
+  if (i < count)
+    draw (PLANE (layer), canvas,
+        (Stroke){ lines.line[i].from, lines.line[i].to,
+            (float2) (LINE_PEN * canvas.unit), (float2) lines.line[i].color.w,
+            0, pack_color (lines.line[i].color.xyz) });
 }
 
 /* Work-item (3 i + part, j) draws the shaft or a barb of the arrow in cell

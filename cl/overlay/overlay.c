@@ -22,6 +22,7 @@
 #include "trails.cl.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A frame whose sides have this geometric mean, as 854x480 has, gets marks with
  * a unit of one pixel. */
@@ -32,13 +33,15 @@
 /* In units: the side of an arrow's cell, and the default range of the flow. */
 #define ARROW_SPACING 18
 #define FLOW_RANGE 4
+/* Lines are passed by value, and arguments may take 1024 bytes in all. */
+#define LINES_PER_LAUNCH 16
 
 struct _ClvOverlay
 {
   ClvQueue *queue;
   ClvProgram *marks_program, *compose_program;
   ClvKernel *clear, *extend_trails;
-  ClvKernel *draw_keypoints, *draw_tracks, *draw_arrows;
+  ClvKernel *draw_keypoints, *draw_tracks, *draw_arrows, *draw_lines;
   ClvKernel *compose;
   /* All zero between runs. */
   ClvPlane layer;
@@ -105,8 +108,9 @@ static void
 build (ClvOverlay *overlay)
 {
   gboolean cpu = overlay->queue->variant == CLV_VARIANT_CPU;
-  ClvProgram *marks = clv_program_new (
-      overlay->queue, CLV_SOURCES (paint_cl, trails_cl, marks_cl), "-DLANES=1");
+  ClvProgram *marks = clv_program_new (overlay->queue,
+      CLV_SOURCES (paint_cl, trails_cl, marks_cl),
+      "-DLANES=1 -DLINES_PER_LAUNCH=%d", LINES_PER_LAUNCH);
 
   overlay->marks_program = marks;
   overlay->clear = clv_program_kernel (marks, "clear_words", 256, 1);
@@ -114,6 +118,8 @@ build (ClvOverlay *overlay)
   overlay->draw_keypoints = clv_program_kernel (marks, "draw_keypoints", 32, 1);
   overlay->draw_tracks = clv_program_kernel (marks, "draw_tracks", 32, 1);
   overlay->draw_arrows = clv_program_kernel (marks, "draw_arrows", 32, 1);
+  overlay->draw_lines =
+      clv_program_kernel (marks, "draw_lines", LINES_PER_LAUNCH, 1);
 
   overlay->compose_program = clv_program_new (overlay->queue,
       CLV_SOURCES (paint_cl, compose_cl), "-DLANES=%d", cpu ? 8 : 1);
@@ -165,6 +171,19 @@ draw_arrows (ClvOverlay *overlay, Canvas canvas, const ClvFrame *frame,
 }
 
 static void
+draw_lines (ClvOverlay *overlay, Canvas canvas, const ClvOverlayInput *input)
+{
+  for (int first = 0; first < input->n_lines; first += LINES_PER_LAUNCH) {
+    ClvOverlayLine lines[LINES_PER_LAUNCH] = { 0 };
+    int count = MIN (input->n_lines - first, LINES_PER_LAUNCH);
+
+    memcpy (lines, input->lines + first, count * sizeof *lines);
+    clv_launch (overlay->draw_lines, count, 1, CLV_OUT (&overlay->layer),
+        CLV_VALUE (canvas), CLV_VALUE (lines), CLV_INT (count));
+  }
+}
+
+static void
 draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
     const ClvOverlayInput *input, const ClvFrame *frame)
 {
@@ -190,6 +209,8 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
     draw_arrows (overlay, canvas, frame, input->flow,
         place_field (params, input, frame));
 
+  draw_lines (overlay, canvas, input);
+
   if (input->keypoints) {
     int room = clv_list_room (input->keypoints->size, sizeof (ClvKeypoint));
 
@@ -207,7 +228,10 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
     clv_launch (overlay->draw_tracks, room, length, CLV_OUT (layer),
         CLV_VALUE (canvas), CLV_ARRAY (input->tracks), CLV_INT (room),
         CLV_VALUE (input->tracks_transform),
-        CLV_ARRAY (&overlay->trails.current.records), CLV_INT (length));
+        CLV_ARRAY (&overlay->trails.current.records), CLV_INT (length),
+        CLV_ARRAY (input->background ? input->background : &(ClvArray){ 0 }),
+        CLV_INT (input->background_offset / sizeof (cl_uint2)),
+        CLV_INT (input->background ? input->n_background : -1));
   }
 }
 
@@ -265,6 +289,7 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
 
   gboolean colored = input->flow && params->flow == CLV_OVERLAY_FLOW_COLOR;
   gboolean has_marks = input->keypoints || input->tracks ||
+      input->n_lines > 0 ||
       (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS);
   Field field = colored ? place_field (params, input, in) : (Field){ 0 };
   Layout layout = describe (params, in);

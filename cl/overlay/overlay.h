@@ -33,6 +33,14 @@ typedef struct
   ClvYuvMatrix matrix;
 } ClvOverlayParams;
 
+/* A straight line between two places of the frame, in pixels. */
+typedef struct
+{
+  float from[2], to[2];
+  /* Red, green, blue and opacity, from 0 to 1. */
+  float color[4];
+} ClvOverlayLine;
+
 /* The results to draw; each may be NULL. Their
  * transforms lead into the frame that is drawn on. */
 typedef struct
@@ -42,6 +50,14 @@ typedef struct
   /* In any order, with each id once. */
   const ClvArray *tracks;
   ClvScaling tracks_transform;
+  /* Colours the tracks by whether they are background, and not by their ids.
+   * The background's are @n_background rising guint64s from a byte offset on.
+   */
+  const ClvArray *background;
+  int background_offset, n_background;
+  /* On the host. */
+  const ClvOverlayLine *lines;
+  int n_lines;
   const ClvPlane *flow;
   ClvScaling flow_transform;
   /* Of the frame that the flow was computed on. */

@@ -7,7 +7,7 @@
 
 typedef struct
 {
-  ulong id;
+  uint2 id;
   uint age;
   int count;
 } Trail;
@@ -32,14 +32,14 @@ is_live (__global const ClvTrack *track)
 
 /* Multiples of the golden ratio: the top bits of close ids lie far apart. */
 INLINE uint
-scatter_id (ulong id)
+scatter_id (uint2 id)
 {
-  return ((uint) id + (uint) (id >> 32) * 0x85ebca6bu) * 0x9e3779b9u;
+  return (id.x + id.y * 0x85ebca6bu) * 0x9e3779b9u;
 }
 
 /* The record of @id, or -1. @slots is a power of two, or 0 for no table. */
 INLINE int
-find_trail (ulong id, __global const float2 *records, int length,
+find_trail (uint2 id, __global const float2 *records, int length,
     __global const uint *table, uint slots)
 {
   if (slots == 0)
@@ -48,7 +48,7 @@ find_trail (ulong id, __global const float2 *records, int length,
   for (uint slot = mul_hi (scatter_id (id), slots);; slot++) {
     int index = (int) table[slot & (slots - 1)] - 1;
 
-    if (index < 0 || trail_at (records, length, index)->id == id)
+    if (index < 0 || all (trail_at (records, length, index)->id == id))
       return index;
   }
 }

@@ -5,7 +5,8 @@
 
 #ifdef __OPENCL_VERSION__
 typedef uint guint32;
-typedef ulong guint64;
+/* The low word first. Not every device has 64-bit integers. */
+typedef uint2 guint64;
 /* Two floats: a vector to kernels, and a pair of fields to the host. */
 #define CLV_POINT(vector, x, y) float2 vector
 #else

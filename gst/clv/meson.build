@@ -1,6 +1,7 @@
 clv_headers = files(
   'clv.h',
   'clv-prelude.h',
+  'gstclvcamerameta.h',
   'gstclvcontext.h',
   'gstclvflowmeta.h',
   'gstclvkeypointsmeta.h',
@@ -10,6 +11,7 @@ clv_headers = files(
   'gstclvversion.h',
 )
 clv_sources = files(
+  'gstclvcamerameta.c',
   'gstclvcontext.c',
   'gstclvflowmeta.c',
   'gstclvkeypointsmeta.c',

@@ -3,7 +3,8 @@
  * SECTION:element-clkeypointenc
  * @title: clkeypointenc
  *
- * Writes the keypoints and tracks of each frame as one line of JSON.
+ * Writes the keypoints, tracks and camera motion of each frame as one line of
+ * JSON.
  *
  * ## Example launch line
  * |[
@@ -29,7 +30,7 @@ gst_cl_keypoint_enc_encode (const GstClvEncoderFrame *frame, GError **error)
 {
   /* In the order that they are written in. */
   const GType results[] = { GST_CLV_KEYPOINTS_META_API_TYPE,
-    GST_CLV_TRACKS_META_API_TYPE };
+    GST_CLV_TRACKS_META_API_TYPE, GST_CLV_CAMERA_META_API_TYPE };
   g_autoptr (GString) line = g_string_new (NULL);
 
   g_string_printf (line, "{\"frame\":%" G_GUINT64_FORMAT, frame->index);

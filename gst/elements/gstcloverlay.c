@@ -3,8 +3,8 @@
  * SECTION:element-cloverlay
  * @title: cloverlay
  *
- * Draws the keypoints, tracks and optical flow that are attached to each frame.
- * Neither the frame nor the results leave the device.
+ * Draws the keypoints, tracks, camera motion and optical flow that are attached
+ * to each frame. Neither the frame nor the results leave the device.
  *
  * ## Example launch line
  * |[
@@ -16,9 +16,15 @@
 
 #include "cl/overlay/overlay.h"
 
+#include <string.h>
+
+/* The camera's motion is drawn this many times as large as it is. */
+#define MOTION_GAIN 4
+#define N_CAMERA_LINES 8
+
 typedef struct
 {
-  gboolean keypoints, tracks;
+  gboolean keypoints, tracks, camera;
   ClvOverlayParams params;
 } Settings;
 
@@ -43,6 +49,36 @@ use_if (gboolean wanted, GstClvFrame *frame, GType api)
 {
   return wanted ? gst_clv_frame_use_result (frame, api)
                 : (GstClvDeviceResult){ { NULL } };
+}
+
+/* A box that rests over the middle half of the frame, moved by the motion, and
+ * a line to each corner from its resting place. */
+static void
+outline_motion (const GstClvCameraMotion *motion, const ClvFrame *picture,
+    ClvOverlayLine lines[N_CAMERA_LINES])
+{
+  static const float colors[][4] = {
+    [GST_CLV_CAMERA_OK] = { 1, 0.9F, 0.2F, 1 },
+    [GST_CLV_CAMERA_UNKNOWN] = { 0.7F, 0.7F, 0.7F, 1 },
+    [GST_CLV_CAMERA_CUT] = { 1, 0.1F, 0.1F, 1 },
+  };
+  ClvTransform matrix;
+
+  memcpy (matrix.m, motion->matrix, sizeof matrix.m);
+  for (gint i = 0; i < 4; i++) {
+    const gdouble rest[2] = { picture->width * (i == 1 || i == 2 ? 0.75 : 0.25),
+      picture->height * (i >= 2 ? 0.75 : 0.25) };
+    gdouble moved[2] = { rest[0], rest[1] };
+
+    clv_transform_apply (&matrix, moved);
+    for (gint k = 0; k < 2; k++) {
+      lines[4 + i].from[k] = rest[k];
+      lines[4 + i].to[k] = lines[i].from[k] = lines[(i + 3) % 4].to[k] =
+          rest[k] + MOTION_GAIN * (moved[k] - rest[k]);
+    }
+  }
+  for (gint i = 0; i < N_CAMERA_LINES; i++)
+    memcpy (lines[i].color, colors[motion->status], sizeof lines[i].color);
 }
 
 /* An interlaced frame is drawn on whole: the results describe the frame, and
@@ -70,7 +106,22 @@ gst_cl_overlay_render (GstClvFrame *frame)
     .flow_frame_width = flow.width,
     .flow_frame_height = flow.height,
   };
+  GstClvCameraMeta *camera =
+      settings->camera ? gst_clv_buffer_get_camera_meta (frame->buffer) : NULL;
+  GstClvDeviceResult inliers =
+      use_if (camera && input.tracks, frame, GST_CLV_CAMERA_META_API_TYPE);
+  ClvOverlayLine lines[N_CAMERA_LINES];
 
+  if (camera) {
+    const GstClvCameraMotion *motion = gst_clv_camera_meta_get_motion (camera);
+
+    outline_motion (motion, &frame->in, lines);
+    input.lines = lines;
+    input.n_lines = N_CAMERA_LINES;
+    input.background = inliers.data.mem ? &inliers.data : NULL;
+    input.background_offset = sizeof *motion;
+    input.n_background = (gint) motion->inliers;
+  }
   if (!frame->has_history)
     clv_overlay_reset (frame->algorithm);
   params.matrix = gst_clv_matrix_from_info (frame->in_info);
@@ -95,6 +146,11 @@ add_properties (gpointer klass)
           "Draw each live track as a dot with a trail", TRUE,
           GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (tracks) },
+    { g_param_spec_boolean ("camera", "Camera",
+          "Draw the camera's motion, and colour tracks by whether they are "
+          "background",
+          TRUE, GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (camera) },
     { g_param_spec_enum ("flow", "Flow", "How to draw optical flow",
           gst_clv_register_enum ("GstClOverlayFlow", styles),
           CLV_OVERLAY_FLOW_COLOR, GST_CLV_PARAM_LIVE),

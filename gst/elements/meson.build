@@ -2,6 +2,7 @@ plugin_sources = files(
   'fast/gstclfast.c',
   'fast/gstclfastregion.c',
   'gstclbilateral.c',
+  'gstclcameramotion.c',
   'gstclflowenc.c',
   'gstclkeypointenc.c',
   'gstcloverlay.c',

@@ -16,6 +16,7 @@ plugin_init (GstPlugin *plugin)
   REGISTER ("clbilateral", gst_cl_bilateral);
   REGISTER ("clfast", gst_cl_fast);
   REGISTER ("cllktracker", gst_cl_lk_tracker);
+  REGISTER ("clcameramotion", gst_cl_camera_motion);
   REGISTER ("cltvl1flow", gst_cl_tvl1_flow);
   REGISTER ("cloverlay", gst_cl_overlay);
   REGISTER ("clkeypointenc", gst_cl_keypoint_enc);

@@ -487,6 +487,41 @@ test_order_does_not_matter (ClvQueue *queue)
   g_assert_cmpint (count_changed (first), >, 0);
 }
 
+/* Ids differ in either word, and the list has one more before and after it.
+ * There are more lines than one launch takes. */
+static void
+test_background_and_lines (ClvQueue *queue)
+{
+  static const guint64 high = G_GUINT64_CONSTANT (1) << 48;
+  const guint64 list[] = { 8, 3, 7, high | 2, high | 9, high | 10 };
+  const ClvTrack tracks[] = { moved (7, 1, 8, 8, 0, 0),
+    moved (high | 9, 1, 28, 8, 0, 0), moved (8, 1, 48, 8, 0, 0),
+    moved (high | 7, 1, 68, 8, 0, 0), moved (high | 10, 1, 88, 8, 0, 0) };
+  g_autoptr (Fixture) fixture = fixture_new (queue);
+  ClvOverlayLine lines[18];
+
+  for (int i = 0; i < 18; i++)
+    lines[i] = (ClvOverlayLine){ { 4 + 6 * i, 20 }, { 4 + 6 * i, 24 },
+      { 0, i % 2, 1, 1 } };
+  set_tracks (fixture, tracks, 5);
+  clv_array_upload (queue, &fixture->vectors, list, sizeof list);
+  fixture->input.background = &fixture->vectors;
+  fixture->input.background_offset = sizeof list[0];
+  fixture->input.n_background = 4;
+  fixture->input.lines = lines;
+  fixture->input.n_lines = 18;
+
+  g_autoptr (Picture) out = draw_flat (fixture, "RGB", 112, 30, 0);
+
+  for (int i = 0; i < 5; i++)
+    g_assert_cmpint (picture_get (out, i < 2 ? 2 : 0, 8 + 20 * i, 8), ==, 255);
+  for (int i = 0; i < 18; i++) {
+    g_assert_cmpint (picture_get (out, 1, 4 + 6 * i, 22), ==, i % 2 * 255);
+    g_assert_cmpint (picture_get (out, 2, 4 + 6 * i, 22), ==, 255);
+    g_assert_cmpint (picture_get (out, 2, 7 + 6 * i, 22), ==, 0);
+  }
+}
+
 /* Baker and others' wheel, as a table of its corners. */
 static double
 wheel (double dx, double dy, int channel)
@@ -599,6 +634,8 @@ main (int argc, char **argv)
   test_add_variants ("/overlay/formats", test_formats);
   test_add_variants ("/overlay/nothing-to-draw", test_nothing_to_draw);
   test_add_variants ("/overlay/order", test_order_does_not_matter);
+  test_add_variants (
+      "/overlay/background-and-lines", test_background_and_lines);
   test_add_variants ("/overlay/flow-colors", test_flow_colors);
   test_add_variants ("/overlay/arrows", test_arrows);
   test_add_variants ("/overlay/wild-values", test_wild_values);

@@ -40,6 +40,26 @@ check_line (GstHarness *h, GstBuffer *input, const char *line)
   check_output (h, input, line, strlen (line));
 }
 
+GST_START_TEST (test_camera_key)
+{
+  static const GstClvCameraMotion motion = {
+    { 1.00012345678, 0, -2.5, 0, 1, 1024, 3.25e-7, 0, 1 }, 0, GST_CLV_CAMERA_CUT
+  };
+  g_autoptr (GBytes) bytes = g_bytes_new_static (&motion, sizeof motion);
+  g_autoptr (GstHarness) h = harness_new ("clkeypointenc");
+  GstBuffer *buffer = gst_buffer_new ();
+
+  gst_harness_set_src_caps_str (h, CAPS);
+  gst_clv_meta_add (buffer, GST_CLV_CAMERA_META_API_TYPE,
+      &(GstClvResult){ NULL, 3, 2, .bytes = bytes });
+  check_line (h, buffer,
+      "{\"frame\":0,\"pts\":null,\"width\":3,\"height\":2,\"camera\":{"
+      "\"matrix\":"
+      "[1.00012346,0,-2.5,0,1,1024,3.25e-07,0,1],\"inliers\":0,\"status\":"
+      "\"cut\"}}\n");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_json_lines)
 {
   static const GstClvKeypoint keypoints[] = { { 5, 9, 41 },
@@ -161,6 +181,7 @@ encoders_suite (void)
 
   suite_add_tcase (suite, tcase);
   tcase_add_test (tcase, test_json_lines);
+  tcase_add_test (tcase, test_camera_key);
   tcase_add_test (tcase, test_flo);
   tcase_add_loop_test (tcase, test_components, 0, 2);
   tcase_add_test (tcase, test_size_is_asked_of_upstream);

@@ -3,6 +3,7 @@ element_tests = [
   ['base.c'],
   ['bilateral.c', '../reference/bilateral.c'],
   ['buffers.c'],
+  ['cameramotion.c'],
   ['context.c'],
   ['encoders.c'],
   ['fast.c', '../reference/fast.c'],

@@ -14,7 +14,7 @@ class Bindings(ClipTest):
     def pull_buffers(self):
         pipeline = Gst.parse_launch(
             "filesrc name=source ! decodebin ! clfast ! cllktracker ! cltvl1flow"
-            " ! appsink name=sink sync=false"
+            " ! clcameramotion ! appsink name=sink sync=false"
         )
         pipeline.get_by_name("source").props.location = str(self.folder / "in.mp4")
         pipeline.set_state(Gst.State.PLAYING)
@@ -73,6 +73,21 @@ class Bindings(ClipTest):
         np.testing.assert_allclose(flow.sample(100, 50)[1:], (DX, DY), atol=0.2)
         self.assertEqual(tuple(tracks.get_times()), (0, pts))
         self.assertEqual(keypoints.get_total(), count)
+
+    def test_camera_motion(self):
+        first, second = self.pull_buffers()
+        motion = GstClv.buffer_get_camera_motion(second)
+        inliers = GstClv.buffer_get_camera_inliers(second)
+        self.assertEqual(motion.status, GstClv.CameraStatus.OK)
+        np.testing.assert_allclose(
+            motion.matrix, [1, 0, DX, 0, 1, DY, 0, 0, 1], atol=0.1
+        )
+        self.assertEqual(len(inliers), motion.inliers)
+        self.assertLess(set(inliers), {t.id for t in GstClv.buffer_get_tracks(second)})
+        for buffer in first, Gst.Buffer.new():
+            motion = GstClv.buffer_get_camera_motion(buffer)
+            self.assertEqual(motion.status, GstClv.CameraStatus.UNKNOWN)
+            self.assertEqual(GstClv.buffer_get_camera_inliers(buffer), [])
 
     def test_buffer_without_results(self):
         self.assertEqual(GstClv.buffer_get_tracks(Gst.Buffer.new()), [])

@@ -29,7 +29,9 @@ class Promises(ClipTest):
         self.assertIn("ran on", self.run_program(BUILD / "tests/user/program-1.0"))
 
     def test_python_program(self):
-        self.assertIn("ran on", self.run_program(sys.executable, RELEASE / "program.py"))
+        self.assertIn(
+            "ran on", self.run_program(sys.executable, RELEASE / "program.py")
+        )
 
     def assert_keeps(self, old, new, where):
         """Every old key is there with its old value. There may be new ones."""
