@@ -8,6 +8,7 @@
 
 #include <glib/gstdio.h>
 #include <gst/check/check.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -345,6 +346,26 @@ GST_START_TEST (test_wider_launch_is_free_on_a_mended_pocl)
 }
 GST_END_TEST;
 
+/* The array would fit, but PoCL's compiler might then not. */
+GST_START_TEST (test_memory_is_left_for_the_compiler)
+{
+  layer_settings ()->pocl_version = "3.1";
+  g_autoptr (Stream) stream = stream_new ();
+  g_autofree char *pages = NULL;
+  struct rlimit before, tight;
+
+  ck_assert (g_file_get_contents ("/proc/self/statm", &pages, NULL, NULL));
+  getrlimit (RLIMIT_AS, &before);
+  tight = (struct rlimit){ g_ascii_strtoull (pages, NULL, 10) * getpagesize () +
+        (64 << 20),
+    before.rlim_max };
+  ck_assert_int_eq (setrlimit (RLIMIT_AS, &tight), 0);
+  clv_array_ensure (stream->queue, &stream->cells, 1 << 20);
+  setrlimit (RLIMIT_AS, &before);
+  g_assert_error (stream->queue->error, CLV_ERROR, CLV_ERROR_NO_MEMORY);
+}
+GST_END_TEST;
+
 static Suite *
 work_suite (void)
 {
@@ -363,6 +384,7 @@ work_suite (void)
       tcase, test_no_binary_is_fetched_beside_a_running_queue, 0, 2);
   tcase_add_loop_test (tcase, test_wider_launch_stalls_only_itself, 0, 2);
   tcase_add_test (tcase, test_wider_launch_is_free_on_a_mended_pocl);
+  tcase_add_test (tcase, test_memory_is_left_for_the_compiler);
   return suite;
 }
 
