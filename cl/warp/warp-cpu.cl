@@ -22,6 +22,8 @@
  * is three times faster than loading each. */
 #ifdef __AVX2__
 #define HAS_WINDOWS(size) (TAPS == 2 && (size) == 1)
+typedef char Bytes __attribute__ ((vector_size (32)));
+#define as_bytes(v) __builtin_astype (v, Bytes)
 #else
 #define HAS_WINDOWS(size) false
 #endif
@@ -79,7 +81,7 @@ typedef struct __attribute__ ((packed, may_alias))
 } Unaligned_ushort;
 
 #define LOAD(type, p, i) \
-  ((__global const NO_GATHER Unaligned_##type *) ((p) + at[i]))->value
+  ((__global const Unaligned_##type *) ((p) + at[i]))->value
 #define LOAD_4(type, p, i) \
   LOAD (type, p, i), LOAD (type, p, i + 1), LOAD (type, p, i + 2), \
       LOAD (type, p, i + 3)
@@ -123,39 +125,61 @@ load_four_pixels (uint16 *pixels, Input in, int16 offsets, int size)
 /* Each lane of @pairs is a byte and its neighbour on the right. The result is
  * in 128ths of a level, and 128 levels too low. */
 INLINE short16
-filter_across (ushort16 pairs, short16 dx)
+filter_across (ushort16 pairs, short16 weights)
 {
 #ifdef __AVX2__
-  typedef char Bytes __attribute__ ((vector_size (32)));
-  short16 weights = ((short) ONE - dx) | dx << 8;
-
-  return __builtin_ia32_pmaddubsw256 (__builtin_astype (weights, Bytes),
-      __builtin_astype (pairs ^ (ushort) 0x8080, Bytes));
+  return __builtin_ia32_pmaddubsw256 (
+      as_bytes (weights), as_bytes (pairs ^ (ushort) 0x8080));
 #else
-  short16 left = as_short16 (pairs & (ushort) 255);
+  ushort16 both = as_ushort16 (weights), low = 255;
 
-  return (left - (short) 128) * (short) ONE +
-      (as_short16 (pairs >> 8) - left) * dx;
+  return as_short16 (
+             (pairs & low) * (both & low) + (pairs >> 8) * (both >> 8)) -
+      (short) (128 * ONE);
 #endif
+}
+
+/* @a times @b / 32768, rounded. */
+INLINE short16
+multiply_high (short16 a, short16 b)
+{
+#ifdef __AVX2__
+  return __builtin_ia32_pmulhrsw256 (a, b);
+#else
+  return convert_short16 (convert_int16 (a) * convert_int16 (b) + 0x4000 >> 15);
+#endif
+}
+
+/* The weights of a pair's two bytes, in a byte each, and that of the lower row
+ * in 32768ths. */
+typedef struct
+{
+  short16 across, down;
+} Weights;
+
+INLINE Weights
+find_weights (short16 x, short16 y)
+{
+  short16 dx = x & (short) (ONE - 1), dy = y & (short) (ONE - 1);
+
+  return (Weights){ dx * (short) 255 + (short) ONE, dy << 15 - FRACTION_BITS };
 }
 
 /* Sixteen bytes of the output, from the pairs above and below each. */
 INLINE uchar16
-filter_pairs (ushort16 upper, ushort16 lower, short16 dx, short16 dy)
+filter_pairs (ushort16 upper, ushort16 lower, Weights weights)
 {
-  short16 top = filter_across (upper, dx), bottom = filter_across (lower, dx);
-  /* The high half of a product is one instruction. */
-  short16 half_step = convert_short16 (
-      convert_int16 (bottom - top) * convert_int16 (dy << 8) >> 16);
-  short16 sum = top + half_step + half_step + (short) (128 * ONE + ONE / 2);
+  short16 top = filter_across (upper, weights.across);
+  short16 bottom = filter_across (lower, weights.across);
+  short16 sum = top + multiply_high (bottom - top, weights.down);
 
-  return convert_uchar16 (sum >> FRACTION_BITS);
+  return convert_uchar16 (sum + (short) (128 * ONE + ONE / 2) >> FRACTION_BITS);
 }
 
 /* The pairs for sixteen bytes of the output: for sixteen pixels of one byte,
  * eight of two, or four of more. */
 INLINE ushort16
-load_pairs (__global const uchar *row, Offsets at, int size)
+load_pairs (__global const uchar *row, const long *at, int size)
 {
   if (size == 1)
     return (ushort16) (LOAD_16 (ushort, row));
@@ -171,14 +195,14 @@ load_pairs (__global const uchar *row, Offsets at, int size)
   return size == 3 ? PAIR_UP (s031425258b9cadad) : PAIR_UP (s041526378c9daebf);
 }
 
-/* The lanes of @fractions that go with the bytes of part @i of a run. */
+/* The lanes of @values that go with the bytes of part @i of a run. */
 INLINE short16
-spread (short16 fractions, int i, int size)
+spread (short16 values, int i, int size)
 {
-  short8 eight = i < (size == 2 ? 1 : 2) ? fractions.lo : fractions.hi;
+  short8 eight = i < (size == 2 ? 1 : 2) ? values.lo : values.hi;
 
   if (size == 1)
-    return fractions;
+    return values;
   if (size == 2)
     return eight.s0011223344556677;
   return i % 2 == 0 ? eight.s0000111122223333 : eight.s4444555566667777;
@@ -207,21 +231,26 @@ sample_linear (uchar *line, Input in, Points p, int size)
 {
   int16 x = convert_int16 (p.x * ONE + 0.5f),
         y = convert_int16 (p.y * ONE + 0.5f);
-  short16 dx = convert_short16 (x) & (short) (ONE - 1);
-  short16 dy = convert_short16 (y) & (short) (ONE - 1);
-  int offsets[RUN];
+  Weights weights = find_weights (convert_short16 (x), convert_short16 (y));
+  int offsets[RUN], count = RUN / line_size (size);
 
   STORE_INTS (
       offsets, (y >> FRACTION_BITS) * in.stride + (x >> FRACTION_BITS) * size);
 #pragma unroll
   for (int i = 0; i < line_size (size); i++) {
-    Offsets at = offsets + i * RUN / line_size (size);
+    long at[RUN];
 
+#pragma unroll
+    for (int n = 0; n < count; n++)
+      at[n] = ((Offsets) offsets)[i * count + n];
     store_uchar16_private (line + 16 * i,
         filter_pairs (load_pairs (in.data, at, size),
-            load_pairs (in.data + in.stride, at, size), spread (dx, i, size),
-            spread (dy, i, size)));
+            load_pairs (in.data + in.stride, at, size),
+            (Weights){ spread (weights.across, i, size),
+                spread (weights.down, i, size) }));
   }
+  /* Unless the picture is turned, the next row needs the line below. */
+  prefetch_line (in.data + 3 * in.stride + offsets[0]);
 }
 
 /* How far each pixel of run @i is from the run's start. */
@@ -248,12 +277,11 @@ window_positions (const Axis *axis, int i)
 INLINE ushort16
 pick_pairs (__global const uchar *row, const Runs *runs, int i, short16 picks)
 {
-  typedef char Bytes __attribute__ ((vector_size (32)));
   ushort16 both = (ushort16) (load_ushort8 (row + runs->window[0][i]),
       load_ushort8 (row + runs->window[1][i]));
 
-  return as_ushort16 (__builtin_ia32_pshufb256 (
-      __builtin_astype (both, Bytes), __builtin_astype (picks, Bytes)));
+  return as_ushort16 (
+      __builtin_ia32_pshufb256 (as_bytes (both), as_bytes (picks)));
 }
 
 INLINE void
@@ -274,9 +302,8 @@ sample_windows (uchar *line, Input in, const Runs *runs, int i)
     upper = rows_down > (short) 0 ? lower : upper;
     lower = rows_down > (short) 0 ? pick_pairs (row, runs, i, picks) : lower;
   }
-  store_uchar16_private (line,
-      filter_pairs (
-          upper, lower, x & (short) (ONE - 1), y & (short) (ONE - 1)));
+  store_uchar16_private (
+      line, filter_pairs (upper, lower, find_weights (x, y)));
 }
 #else
 #define sample_windows(line, in, runs, i) ((void) 0)
