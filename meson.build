@@ -29,6 +29,10 @@ gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
 gst_allocators_dep = dependency('gstreamer-allocators-1.0', version: gst_version)
 opencl_dep = dependency('OpenCL')
 libm_dep = cc.find_library('m')
+yaml_dep = dependency('yaml-0.1', required: get_option('yaml'))
+if yaml_dep.found()
+  yaml_dep = declare_dependency(compile_args: '-DHAVE_YAML', dependencies: yaml_dep)
+endif
 
 root_inc = include_directories('.')
 

@@ -11,7 +11,7 @@ apt_install() {
 prepare_to_build() {
   apt_install --no-install-recommends dpkg-dev gcc libc6-dev meson pkg-config \
     libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev libgirepository1.0-dev \
-    pocl-opencl-icd gstreamer1.0-{tools,plugins-base,plugins-good}
+    libyaml-dev pocl-opencl-icd gstreamer1.0-{tools,plugins-base,plugins-good}
 }
 
 get_checkout() {

@@ -306,18 +306,17 @@ clv_camera_check (const ClvCamera *camera, GError **error)
   if (!all_finite (camera->matrix.m, 9) ||
       !all_finite (camera->projection.m, 9) ||
       !all_finite (camera->coefficients, CLV_MAX_COEFFICIENTS))
-    fault = "One of the lens's numbers is NaN or infinite";
+    fault = "The lens's numbers must be finite, and below 1e38";
   else if (!is_camera_matrix (&camera->matrix))
-    fault = "The camera matrix is not [fx s cx, 0 fy cy, 0 0 1] with fx and fy "
-            "above 0";
+    fault = "The camera matrix must be [fx s cx, 0 fy cy, 0 0 1], with fx and "
+            "fy above 0";
   else if (!is_camera_matrix (&camera->projection))
-    fault = "The projection matrix does not start [fx s cx, 0 fy cy, 0 0 1] "
-            "with fx and fy above 0";
+    fault = "The projection matrix must start [fx s cx, 0 fy cy, 0 0 1], with "
+            "fx and fy above 0";
   else if (!is_rotation (&camera->rectification))
-    fault = "The rectification matrix is not a rotation";
+    fault = "The rectification matrix must be a rotation";
   if (fault)
-    g_set_error (error, CLV_ERROR, CLV_ERROR_SETTINGS,
-        "%s. Correct it, or calibrate the camera again.", fault);
+    g_set_error_literal (error, CLV_ERROR, CLV_ERROR_SETTINGS, fault);
   return !fault;
 }
 

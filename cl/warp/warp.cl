@@ -110,7 +110,7 @@ sample_anywhere (Input in, Points p, bool repeat_edges, int size)
     Words pixels = load_pixels (in, row * in.stride + column * size, size);
 
     if (!repeat_edges)
-      pixels = (column == left + i) & (row == top + j) ? pixels : in.border;
+      pixels = ((column == left + i) & (row == top + j)) ? pixels : in.border;
     accumulate (sums, pixels,
         tap_weight (to_floats (left + i) - x, i == 1 || i == 2) *
             tap_weight (to_floats (top + j) - y, j == 1 || j == 2),

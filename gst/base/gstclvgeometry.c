@@ -19,6 +19,13 @@ gst_clv_shape_from_structure (const GstStructure *structure)
   return shape;
 }
 
+GstClvShape
+gst_clv_shape_from_info (const GstVideoInfo *info)
+{
+  return (GstClvShape){ info->width, info->height, MAX (info->par_n, 1),
+    info->par_d };
+}
+
 /* The width at which the height and pixels of @to show @from undistorted. */
 static gdouble
 ideal_width (GstClvShape from, GstClvShape to)

@@ -13,6 +13,7 @@ typedef struct
 
 /* Of fixed caps. Pixels are square unless they say otherwise. */
 GstClvShape gst_clv_shape_from_structure (const GstStructure *structure);
+GstClvShape gst_clv_shape_from_info (const GstVideoInfo *info);
 
 /* Fixes the width, height and pixel-aspect-ratio of @to as videoscale would: it
  * keeps the display aspect ratio of @from if it can, and then its size. */

@@ -13,10 +13,13 @@ plugin_sources = files(
   'plugin.c',
   'resize/gstclresize.c',
   'resize/gstclvscalecaps.c',
+  'warp/gstclvlens.c',
+  'warp/gstclvorientation.c',
 )
+calibration_sources = files('warp/gstclvcalibration.c', 'warp/gstclvdocument.c')
 
-plugin_lib = shared_module('gstclvision', plugin_sources,
-  dependencies: base_dep,
+plugin_lib = shared_module('gstclvision', plugin_sources, calibration_sources,
+  dependencies: [base_dep, yaml_dep],
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
   install_rpath: '$ORIGIN/..')

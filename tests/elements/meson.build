@@ -52,3 +52,9 @@ foreach entry : element_tests
       env: plugin_env + env, depends: plugin_targets, timeout: 600)
   endforeach
 endforeach
+
+if yaml_dep.found()
+  test('calibration', executable('calibration', 'calibration.c', calibration_sources,
+      dependencies: [cl_dep, yaml_dep]),
+    args: '--tap', protocol: 'tap', suite: ['elements', 'quick'])
+endif
