@@ -153,7 +153,7 @@ GST_START_TEST (test_groups_are_split_only_with_a_cost)
   g_autoptr (Stream) stream = build (stream_new ());
   const int n_groups = SIDE / GROUP_X * SIDE / GROUP_Y;
 
-  device->launch_budget = n_groups / 2;
+  device->launch_budget = n_groups / 2.0;
   for (int cost = 0; cost < 2; cost++) {
     clv_kernel_set_cost (stream->kernel, cost);
     clv_launch_groups (stream->kernel, SIDE / GROUP_X, SIDE / GROUP_Y,
@@ -251,8 +251,10 @@ GST_START_TEST (test_exit_waits_for_a_compile)
       clv_queue_interrupt (stream->queue);
       stream_free (g_thread_join (thread));
       tear_down ();
+    } else {
+      g_thread_unref (thread);
     }
-    g_thread_new (NULL, unblock_soon, NULL);
+    g_thread_unref (g_thread_new (NULL, unblock_soon, NULL));
     exit (2);
   }
   ck_assert_int_eq (waitpid (child, &status, 0), child);
