@@ -278,9 +278,7 @@ context_suite (void)
   tcase_add_test (tcase, test_applications_kernel);
   tcase_add_test (tcase, test_frames_and_metas_cross_contexts);
   tcase_add_test (tcase, test_pipelines_side_by_side);
-  /* Launches take no turns on a posed Mali, and the PoCL beneath aborts. */
-  if (!g_getenv ("CLV_LAYER"))
-    tcase_add_loop_test (tcase, test_streams_of_different_sizes, 0, 4);
+  tcase_add_loop_test (tcase, test_streams_of_different_sizes, 0, 4);
   tcase_add_test (tcase, test_choosing_a_device);
   tcase_add_test (tcase, test_unknown_device);
   tcase_add_test (tcase, test_library_of_another_release);
