@@ -50,6 +50,10 @@ typedef struct
   gboolean full_range;
 } ClvYuvMatrix;
 
+/* The shares that hold where a frame names none. */
+#define CLV_BT601_KR 0.299
+#define CLV_BT601_KB 0.114
+
 /* A picture in device memory. In packed 4:2:2 a pixel of the plane is a
  * 4-byte pair of the picture's. */
 typedef struct
@@ -59,8 +63,9 @@ typedef struct
   ClvPlane planes[CLV_MAX_PLANES];
 } ClvFrame;
 
-/* Ends with an entry without a name. */
+/* Ends with an entry without a name. The formats of release 1.0 come first. */
 extern const ClvFormat clv_formats[];
+#define CLV_N_FIRST_FORMATS 22
 
 /* NULL if unknown. */
 const ClvFormat *clv_format_find (const char *name);

@@ -5,7 +5,7 @@
 #if STEP == 2
 #define INTENSITY(y, u, v) (y)
 #else
-/* The weights in 15 bits, as OpenCV has them, so that grey pictures match. */
+/* BT.601's weights in 15 bits, rounded as OpenCV has them. */
 #define INTENSITY(r, g, b) \
   ((9798 * (r) + 19235 * (g) + 3735 * (b) + 16384) >> 15)
 #endif

@@ -3,63 +3,86 @@
 
 #include <math.h>
 
-typedef struct
-{
-  ClvResizeMethod method;
-  int inputs, outputs;
-} Filter;
-
 /* Inclusive, and not yet clamped to the picture. */
 typedef struct
 {
   int low, high;
 } Support;
 
-static Filter
-filter_new (ClvResizeMethod method, int inputs, int outputs)
+/* How far the first sample's span starts before the picture, in half pixels. */
+static int
+overhang (ClvSampling sampling)
 {
-  /* Every filter passes its input through at equal size. */
-  return (Filter){ inputs == outputs ? CLV_RESIZE_NEAREST : method, inputs,
-    outputs };
+  return sampling.cosited ? (1 << sampling.shift) - 1 : 0;
 }
 
-static double
-centre (Filter filter, int output)
+ClvAxis
+clv_axis_between (ClvResizeMethod method, ClvSampling from, ClvSampling to)
 {
-  return (output + 0.5) * filter.inputs / filter.outputs - 0.5;
+  ClvAxis axis = { method, from.count, to.count,
+    .origin = overhang (from) * to.pixels - overhang (to) * from.pixels,
+    .step = 2 * from.pixels << to.shift, .unit = 2 * to.pixels << from.shift };
+
+  /* Every filter passes its input through where the samples coincide. */
+  if (axis.step == axis.unit && axis.origin == 0)
+    axis.method = CLV_RESIZE_NEAREST;
+  return axis;
+}
+
+ClvAxis
+clv_axis_identity (int size)
+{
+  return (ClvAxis){ CLV_RESIZE_NEAREST, size, size, 0, 1, 1 };
+}
+
+double
+clv_axis_ratio (const ClvAxis *axis)
+{
+  return (double) axis->step / axis->unit;
+}
+
+/* Where @output starts, times the axis's unit. */
+static double
+edge (const ClvAxis *axis, int output)
+{
+  return axis->origin + (double) output * axis->step;
+}
+
+/* The middle of @output, with the middle of each input at its index. */
+static double
+centre (const ClvAxis *axis, int output)
+{
+  return (edge (axis, output) + 0.5 * axis->step) / axis->unit - 0.5;
 }
 
 /* Cubic and Lanczos widen when they shrink, to keep out aliasing. */
 static double
-stretch (Filter filter)
+stretch (const ClvAxis *axis)
 {
-  return filter.method == CLV_RESIZE_LINEAR
-      ? 1
-      : MAX (1, (double) filter.inputs / filter.outputs);
+  return axis->method == CLV_RESIZE_LINEAR ? 1 : MAX (1, clv_axis_ratio (axis));
 }
 
 static Support
-support (Filter filter, int output)
+support (const ClvAxis *axis, int output)
 {
   static const int lobes[] = {
     [CLV_RESIZE_LINEAR] = 1, [CLV_RESIZE_CUBIC] = 2, [CLV_RESIZE_LANCZOS] = 3
   };
 
-  if (filter.method == CLV_RESIZE_NEAREST) {
+  if (axis->method == CLV_RESIZE_NEAREST) {
     /* The reciprocal is OpenCV's, and rounds differently from the ratio. */
-    int index =
-        (int) (output * (1 / ((double) filter.outputs / filter.inputs)));
+    int index = (int) (output * (1 / ((double) axis->unit / axis->step)));
 
     return (Support){ index, index };
   }
-  if (filter.method == CLV_RESIZE_AREA)
-    return (Support){ output * filter.inputs / filter.outputs,
-      ((output + 1) * filter.inputs - 1) / filter.outputs };
+  if (axis->method == CLV_RESIZE_AREA)
+    return (Support){ (int) floor (edge (axis, output) / axis->unit),
+      (int) ceil (edge (axis, output + 1) / axis->unit) - 1 };
 
-  double radius = lobes[filter.method] * stretch (filter);
+  double radius = lobes[axis->method] * stretch (axis);
 
-  return (Support){ (int) floor (centre (filter, output) - radius) + 1,
-    (int) ceil (centre (filter, output) + radius) - 1 };
+  return (Support){ (int) floor (centre (axis, output) - radius) + 1,
+    (int) ceil (centre (axis, output) + radius) - 1 };
 }
 
 static double
@@ -70,16 +93,16 @@ sinc (double x)
 
 /* Not normalised. @input is within the support. */
 static double
-weight (Filter filter, int output, int input)
+weight (const ClvAxis *axis, int output, int input)
 {
-  double x = fabs (input - centre (filter, output)) / stretch (filter);
+  double x = fabs (input - centre (axis, output)) / stretch (axis);
 
-  switch (filter.method) {
+  switch (axis->method) {
     case CLV_RESIZE_LINEAR:
       return 1 - x;
     case CLV_RESIZE_AREA:
-      return MIN ((input + 1) * filter.outputs, (output + 1) * filter.inputs) -
-          MAX (input * filter.outputs, output * filter.inputs);
+      return fmin ((input + 1.0) * axis->unit, edge (axis, output + 1)) -
+          fmax ((double) input * axis->unit, edge (axis, output));
     case CLV_RESIZE_CUBIC:
       return x < 1 ? (1.5 * x - 2.5) * x * x + 1
                    : ((2.5 - 0.5 * x) * x - 4) * x + 2;
@@ -91,61 +114,65 @@ weight (Filter filter, int output, int input)
 }
 
 int
-clv_axis_taps (ClvResizeMethod method, int inputs, int outputs)
+clv_axis_taps (const ClvAxis *axis)
 {
-  Filter filter = filter_new (method, inputs, outputs);
   int taps = 1;
 
-  for (int i = 0; i < outputs; i++) {
-    Support range = support (filter, i);
+  for (int i = 0; i < axis->outputs; i++) {
+    Support range = support (axis, i);
 
     taps = MAX (taps, range.high - range.low + 1);
   }
-  return MIN (taps, inputs);
+  return MIN (taps, axis->inputs);
 }
 
 int
-clv_axis_box (ClvResizeMethod method, int inputs, int outputs)
+clv_axis_box (const ClvAxis *axis)
 {
-  gboolean whole = method == CLV_RESIZE_AREA && inputs % outputs == 0;
-  gboolean half = method == CLV_RESIZE_LINEAR && inputs == 2 * outputs;
+  int n = axis->step / axis->unit;
 
-  return whole || half || inputs == outputs ? inputs / outputs : 0;
+  if (axis->origin != 0 || axis->step % axis->unit != 0 ||
+      n * axis->outputs > axis->inputs)
+    return 0;
+  return n == 1 || axis->method == CLV_RESIZE_AREA ||
+          (axis->method == CLV_RESIZE_LINEAR && n == 2)
+      ? n
+      : 0;
 }
 
-ClvAxis
-clv_axis_new (ClvResizeMethod method, int inputs, int outputs)
+ClvFilter
+clv_filter_new (const ClvAxis *axis)
 {
-  Filter filter = filter_new (method, inputs, outputs);
-  int taps = clv_axis_taps (method, inputs, outputs);
-  ClvAxis axis = { taps, g_new (int, outputs),
-    g_new (float, (gsize) outputs *taps) };
+  int taps = clv_axis_taps (axis);
+  gsize n_weights = (gsize) axis->outputs * taps;
+  ClvFilter filter = { taps, g_new (int, axis->outputs),
+    g_new (float, n_weights) };
   double *sums = g_new0 (double, taps);
 
-  for (int i = 0; i < outputs; i++) {
-    Support range = support (filter, i);
-    int first = axis.first[i] = CLAMP (range.low, 0, inputs - taps);
+  for (int i = 0; i < axis->outputs; i++) {
+    Support range = support (axis, i);
+    int first = filter.first[i] = CLAMP (range.low, 0, axis->inputs - taps);
     double total = 0;
 
     /* What lies beyond an edge adds to the edge pixel's weight. */
     for (int input = range.low; input <= range.high; input++) {
-      double value = weight (filter, i, input);
+      double value = weight (axis, i, input);
 
-      sums[CLAMP (input, 0, inputs - 1) - first] += value;
+      sums[CLAMP (input, 0, axis->inputs - 1) - first] += value;
       total += value;
     }
     for (int t = 0; t < taps; t++) {
-      axis.weights[i * taps + t] = (float) (sums[t] / total);
+      filter.weights[i * taps + t] = (float) (sums[t] / total);
       sums[t] = 0;
     }
   }
   g_free (sums);
-  return axis;
+  return filter;
 }
 
 void
-clv_axis_clear (ClvAxis *axis)
+clv_filter_clear (ClvFilter *filter)
 {
-  g_clear_pointer (&axis->first, g_free);
-  g_clear_pointer (&axis->weights, g_free);
+  g_clear_pointer (&filter->first, g_free);
+  g_clear_pointer (&filter->weights, g_free);
 }

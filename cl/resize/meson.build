@@ -1,2 +1,3 @@
-cl_sources += files('axis.c', 'plan.c', 'resize.c')
-cl_kernels += files('resize.cl', 'resize-pixels.cl', 'resize-quads.cl', 'resize-rows.cl')
+cl_sources += files('axis.c', 'grid.c', 'plan.c', 'resize.c', 'tables.c')
+cl_kernels += files('convert-quads.cl', 'convert-rows.cl', 'resize-pixels.cl',
+  'resize-quads.cl', 'resize-rows.cl')

@@ -1,50 +1,58 @@
 /* SPDX-License-Identifier: MIT */
+/* Resizing and conversion between formats. Each component of the input is
+ * resampled straight to the positions of the output's samples,
+ *
+ *   r (x, y) = sum over i and j of  w (x, i) w (y, j) in (i, j),
+ *
+ * and the colour matrix of cl/frame/color.h then mixes the components. Nothing
+ * is rounded before the end. With d the distance from an input sample to the
+ * output's centre, and s the ratio where it shrinks and otherwise 1, the
+ * weights are these, normalised to a sum of 1:
+ *
+ *   linear    1 - d, for d < 1
+ *   area      the length by which the two samples overlap
+ *   cubic     the Catmull-Rom spline at d / s (R. Keys, "Cubic convolution
+ *             interpolation for digital image processing", 1981, a = -1/2)
+ *   lanczos   sinc (d / s) sinc (d / 3 s), for d < 3 s (C. Duchon, "Lanczos
+ *             filtering in one and two dimensions", 1979)
+ *
+ * The host puts the weights in tables (axis.c, tables.c) and describes the
+ * formats as data (grid.c), so a device has just two programs. The "resize"
+ * kernels serve 8-bit frames that keep their format, and treat a plane as a row
+ * of bytes. The "convert" kernels serve every other pair of formats. */
 #include "resize.h"
 
 #include "cl/runtime/kernel.h"
 #include "plan.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "convert-quads.cl.h"
+#include "convert-rows.cl.h"
 #include "resize-pixels.cl.h"
 #include "resize-quads.cl.h"
 #include "resize-rows.cl.h"
-#include "resize.cl.h"
-
-/* The flags of resize-quads.cl. */
-enum
-{
-  FROM_FLOATS = 1,
-  TO_FLOATS = 2,
-};
-
-typedef enum
-{
-  TASK_BYTES,
-  TASK_SHORTS,
-  TASK_CONVERT,
-  N_TASKS,
-} Task;
 
 typedef struct
 {
   ClvProgram *program;
   ClvKernel *kernel;
-  /* Those of resize-pixels.cl, beside the quad kernel for bytes. */
+  /* Those of resize-pixels.cl, beside the quad kernel that resizes. */
   ClvKernel *pixels, *bytes, *halve;
+  /* Beside the quad kernel that converts. */
+  ClvKernel *first_pass;
 } Build;
 
 struct _ClvResize
 {
   ClvQueue *queue;
-  /* Each is built when first needed. */
-  Build rows[N_TASKS], quads[N_TASKS];
+  /* The quad kernels, then the row kernels. Each is built when first needed. */
+  Build resizing[2], converting[2];
   /* The last one used comes first. */
   ClvResizePlan plans[2];
 };
 
-/* What one launch works on. */
+/* What one launch of a kernel that resizes works on. */
 typedef struct
 {
   const ClvResizePass *pass;
@@ -64,12 +72,11 @@ clv_resize_new (ClvQueue *queue)
 void
 clv_resize_free (ClvResize *resize)
 {
-  for (int task = 0; task < N_TASKS; task++) {
-    clv_program_free (resize->rows[task].program);
-    clv_program_free (resize->quads[task].program);
-  }
-  for (gsize i = 0; i < G_N_ELEMENTS (resize->plans); i++)
+  for (int i = 0; i < 2; i++) {
+    clv_program_free (resize->resizing[i].program);
+    clv_program_free (resize->converting[i].program);
     clv_resize_plan_clear (&resize->plans[i], resize->queue);
+  }
   g_free (resize);
 }
 
@@ -91,108 +98,71 @@ get_plan (ClvResize *resize, const ClvResizeJob *job)
   return &plans[0];
 }
 
-static const Build *
-get_build (ClvResize *resize, gboolean rows, Task task)
+/* A group of a row kernel is one work-item. PoCL would give each item of a
+ * group its own line, which would push the others out of the cache. */
+static ClvKernel *
+get_kernel (ClvProgram *program, const char *name, gboolean rows)
 {
-  Build *build = rows ? &resize->rows[task] : &resize->quads[task];
-  gboolean pixels = !rows && task == TASK_BYTES;
+  return clv_program_kernel (program, name, rows ? 1 : 32, rows ? 1 : 4);
+}
+
+static const Build *
+get_resize_build (ClvResize *resize, gboolean rows)
+{
+  Build *build = &resize->resizing[rows];
 
   if (build->program)
     return build;
 
   build->program = clv_program_new (resize->queue,
-      CLV_SOURCES (resize_cl, rows ? resize_rows_cl : resize_quads_cl,
-          pixels ? resize_pixels_cl : NULL),
-      "-DSAMPLE_SIZE=%d -DCONVERT=%d -DBLOCK=%d -DSPAN=%d -DYUV_CHUNK=%d",
-      task == TASK_SHORTS ? 2 : 1, task == TASK_CONVERT, CLV_RESIZE_BLOCK,
-      CLV_RESIZE_SPAN, CLV_RESIZE_YUV_CHUNK);
-  /* PoCL gives each work-item of a group its own line, which would push the
-   * others out of the cache. */
-  build->kernel = clv_program_kernel (build->program,
-      task == TASK_CONVERT ? "resize_to_rgb" : "resize", rows ? 1 : 32,
-      rows ? 1 : 4);
-  if (pixels)
+      rows ? CLV_SOURCES (resize_rows_cl)
+           : CLV_SOURCES (resize_quads_cl, resize_pixels_cl),
+      "%s", "");
+  build->kernel = get_kernel (build->program, "resize", rows);
+  if (!rows)
     build->pixels = clv_program_kernel (build->program, "resize_pixels", 64, 2);
-  if (pixels && resize->queue->variant == CLV_VARIANT_GPU) {
+  if (!rows && resize->queue->variant == CLV_VARIANT_GPU) {
     build->bytes = clv_program_kernel (build->program, "resize_bytes", 64, 2);
     build->halve = clv_program_kernel (build->program, "halve_pixels", 64, 4);
   }
   return build;
 }
 
-/* The components of the border in @format, as they are stored. */
-static void
-border_components (
-    const ClvResizeParams *params, const ClvFormat *format, guint32 values[4])
+static const Build *
+get_convert_build (ClvResize *resize, gboolean rows)
 {
-  guint32 argb = params->border_color;
+  Build *build = &resize->converting[rows];
 
-  values[0] = argb >> 16 & 255;
-  values[1] = argb >> 8 & 255;
-  values[2] = argb & 255;
-  values[3] = argb >> 24;
-  if (format->model == CLV_MODEL_RGB)
-    return;
+  if (build->program)
+    return build;
 
-  double kr = params->matrix.kr, kb = params->matrix.kb;
-  double r = values[0] / 255.0, g = values[1] / 255.0, b = values[2] / 255.0;
-  double y = kr * r + (1 - kr - kb) * g + kb * b;
-  double yuv[] = { y, (b - y) / (2 - 2 * kb), (r - y) / (2 - 2 * kr) };
-  int unit = 1 << (format->depth - 8), top = 256 * unit - 1;
-
-  for (int c = 0; c < 3; c++) {
-    int zero = c > 0 ? 128 : params->matrix.full_range ? 0 : 16;
-    int range = params->matrix.full_range ? top : (c > 0 ? 224 : 219) * unit;
-
-    values[c] = MIN (lround (zero * unit + range * yuv[c]), top)
-        << (8 * format->sample_size - format->depth);
-  }
+  build->program = clv_program_new (resize->queue,
+      CLV_SOURCES (rows ? convert_rows_cl : convert_quads_cl), "%s", "");
+  build->kernel = get_kernel (build->program, "convert", rows);
+  if (!rows)
+    build->first_pass = get_kernel (build->program, "filter_to_floats", FALSE);
+  return build;
 }
 
-/* A pixel of the border for each plane, as its bytes. */
+/* A pixel of the border for each plane of bytes. */
 static cl_uint4
-border_pixels (const ClvResizeParams *params, const ClvFrame *out)
+border_pixels (const ClvFrame *out, const guint32 samples[4])
 {
   const ClvFormat *format = out->format;
   cl_uint4 pixels = { { 0 } };
-  guint32 values[4];
 
-  border_components (params, format, values);
   for (int c = 0; c < format->n_components; c++) {
     const ClvComponent *component = &format->components[c];
     int size = out->planes[component->plane].pixel_size;
 
     for (int byte = component->offset; byte < size; byte += component->step)
-      pixels.s[component->plane] |= values[c] << 8 * byte;
+      pixels.s[component->plane] |= samples[c] << 8 * byte;
   }
   return pixels;
 }
 
-/* For each byte of an RGB pixel, its shares of Y, U and V and a constant. */
-static cl_float16
-rgb_matrix (const ClvYuvMatrix *matrix, const ClvFormat *format)
-{
-  double kr = matrix->kr, kb = matrix->kb, kg = 1 - kr - kb;
-  double black = matrix->full_range ? 0 : 16;
-  double luma = matrix->full_range ? 1 : 255.0 / 219;
-  double chroma = matrix->full_range ? 1 : 255.0 / 224;
-  double red = chroma * (2 - 2 * kr), blue = chroma * (2 - 2 * kb);
-  const double shares[3][2] = { { 0, red }, { -blue * kb / kg, -red * kr / kg },
-    { blue, 0 } };
-  cl_float16 result = { { [3] = 255, [7] = 255, [11] = 255, [15] = 255 } };
-
-  for (int c = 0; c < 3; c++) {
-    cl_float *row = &result.s[4 * format->components[c].offset];
-
-    row[0] = (float) luma;
-    row[1] = (float) shares[c][0];
-    row[2] = (float) shares[c][1];
-    row[3] = (float) (-luma * black - 128 * (shares[c][0] + shares[c][1]));
-  }
-  return result;
-}
-
-/* How many work-items a layer takes in the dimension that layers share. */
+/* A row kernel has a work-item for each chunk of each row, all in the first
+ * dimension. A quad kernel has rows in the second. */
 static int
 layer_items (const ClvResizePlan *plan, const ClvResizeLayer *layer)
 {
@@ -205,11 +175,9 @@ static void
 launch_planes (ClvResize *resize, const ClvResizePlan *plan,
     const Launch *launch, cl_uint4 borders)
 {
-  const ClvFormat *format = plan->job.in_format;
   const ClvResizeLayer *layers = launch->pass->layers;
   const ClvPlane *in = launch->in, *out = launch->out;
   gboolean rows = plan->chunk > 0;
-  Task task = format->sample_size == 1 ? TASK_BYTES : TASK_SHORTS;
   cl_int4 ends = { { 0 } };
   int items = 0, width = 0;
 
@@ -218,31 +186,12 @@ launch_planes (ClvResize *resize, const ClvResizePlan *plan,
     ends.s[i] = items;
     width = MAX (width, layers[i].width);
   }
-  clv_launch (get_build (resize, rows, task)->kernel,
+  clv_launch (get_resize_build (resize, rows)->kernel,
       rows ? items : clv_div_up (width, 4), rows ? 1 : items, CLV_IN (&in[0]),
       CLV_IN (&in[1]), CLV_IN (&in[2]), CLV_OUT (&out[0]), CLV_OUT (&out[1]),
       CLV_OUT (&out[2]), CLV_ARRAY (&launch->pass->tables),
       CLV_VALUE (layers[0]), CLV_VALUE (layers[1]), CLV_VALUE (layers[2]),
       CLV_VALUE (ends), CLV_VALUE (borders),
-      CLV_INT (8 * format->sample_size - format->depth),
-      CLV_INT (rows ? plan->chunk : launch->flags));
-}
-
-static void
-launch_to_rgb (ClvResize *resize, const ClvResizePlan *plan,
-    const Launch *launch, cl_uint border, const ClvYuvMatrix *yuv)
-{
-  cl_float16 matrix = rgb_matrix (yuv, plan->job.out_format);
-  const ClvResizeLayer *layers = launch->pass->layers;
-  const ClvPlane *in = launch->in;
-  gboolean rows = plan->chunk > 0;
-
-  clv_launch (get_build (resize, rows, TASK_CONVERT)->kernel,
-      rows ? layer_items (plan, layers) : clv_div_up (layers->width, 4),
-      rows ? 1 : layers->height, CLV_IN (&in[0]), CLV_IN (&in[1]),
-      CLV_IN (&in[2]), CLV_OUT (launch->out), CLV_ARRAY (&launch->pass->tables),
-      CLV_VALUE (layers[0]), CLV_VALUE (layers[1]), CLV_VALUE (layers[2]),
-      CLV_VALUE (matrix), CLV_VALUE (border), CLV_INT (launch->out->pixel_size),
       CLV_INT (rows ? plan->chunk : launch->flags));
 }
 
@@ -263,12 +212,11 @@ launch_two_taps (ClvResize *resize, const ClvResizePlan *plan,
   ClvResizeLayer layer = launch->pass->layers[0];
 
   if (plan->chunk > 0 || plan->n_passes > 1 || plan->n_layers > 1 ||
-      job->in_format->sample_size > 1 || job->method == CLV_RESIZE_CUBIC ||
-      job->method == CLV_RESIZE_LANCZOS || layer.x_taps != 2 ||
-      layer.y_taps != 2)
+      job->method == CLV_RESIZE_CUBIC || job->method == CLV_RESIZE_LANCZOS ||
+      layer.x_taps != 2 || layer.y_taps != 2)
     return FALSE;
 
-  const Build *build = get_build (resize, FALSE, TASK_BYTES);
+  const Build *build = get_resize_build (resize, FALSE);
   gboolean words = job->in_format->n_components == 4 && is_aligned (in, 4) &&
       is_aligned (out, 4);
   gboolean plain = job->variant == CLV_VARIANT_GPU &&
@@ -290,30 +238,84 @@ launch_two_taps (ClvResize *resize, const ClvResizePlan *plan,
   return words || plain;
 }
 
+static void
+resize_planes (ClvResize *resize, const ClvResizePlan *plan, const ClvFrame *in,
+    const ClvFrame *out, cl_uint4 borders)
+{
+  Launch last = { &plan->passes[0], in->planes, out->planes, 0 };
+
+  if (plan->n_passes == 2) {
+    Launch first = { &plan->passes[0], in->planes, plan->between,
+      CLV_RESIZE_TO_FLOATS };
+
+    launch_planes (resize, plan, &first, borders);
+    last = (Launch){ &plan->passes[1], plan->between, out->planes,
+      CLV_RESIZE_FROM_FLOATS };
+  }
+  if (!launch_two_taps (resize, plan, &last, borders.s[0]))
+    launch_planes (resize, plan, &last, borders);
+}
+
+/* Makes the components of one grid, whose layers start at @first_layer. */
+static void
+convert_grid (ClvResize *resize, const ClvResizePlan *plan, const ClvGrid *grid,
+    int first_layer, const ClvFrame *in, const ClvFrame *out, guint32 border)
+{
+  gboolean rows = plan->chunk > 0;
+  const Build *build = get_convert_build (resize, rows);
+  const ClvResizePass *pass = &plan->passes[plan->n_passes - 1];
+  const ClvResizeLayer *layers = &pass->layers[first_layer];
+  ClvConvertGrid arguments = grid->arguments;
+  ClvPlane sources[4] = { 0 }, targets[3] = { 0 };
+
+  arguments.border = border;
+  for (int i = 0; i < arguments.n_targets; i++)
+    targets[i] = out->planes[grid->target_planes[i]];
+  for (int i = 0; i < arguments.n_sources; i++) {
+    const ClvPlane *between = &plan->between[first_layer + i];
+
+    sources[i] =
+        in->planes[in->format->components[grid->source_components[i]].plane];
+    if (plan->n_passes == 1)
+      continue;
+
+    clv_launch (build->first_pass, between->width, between->height,
+        CLV_IN (&sources[i]), CLV_OUT (between),
+        CLV_ARRAY (&plan->passes[0].tables),
+        CLV_VALUE (plan->passes[0].layers[first_layer + i]),
+        CLV_VALUE (arguments.sources[i]));
+    sources[i] = *between;
+    arguments.sources[i] =
+        (ClvConvertSource){ 0, sizeof (float), sizeof (float) };
+  }
+  clv_launch (build->kernel,
+      rows ? layer_items (plan, layers) : clv_div_up (layers->width, 4),
+      rows ? 1 : layers->height, CLV_IN (&sources[0]), CLV_IN (&sources[1]),
+      CLV_IN (&sources[2]), CLV_IN (&sources[3]), CLV_OUT (&targets[0]),
+      CLV_OUT (&targets[1]), CLV_OUT (&targets[2]), CLV_ARRAY (&pass->tables),
+      CLV_VALUE (layers[0]), CLV_VALUE (layers[arguments.n_sources - 1]),
+      CLV_VALUE (arguments), CLV_INT (plan->chunk));
+}
+
 void
 clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
     const ClvFrame *in, const ClvFrame *out)
 {
   ClvResizeJob job = clv_resize_job (params, in, out, resize->queue->variant);
   const ClvResizePlan *plan = get_plan (resize, &job);
-  cl_uint4 borders = border_pixels (params, out);
-  ClvPlane sources[CLV_MAX_PLANES] = { 0 };
-  Launch last = { &plan->passes[0], sources, out->planes, 0 };
+  guint32 border[4];
 
-  for (int i = 0; i < plan->n_layers; i++)
-    sources[i] = in->planes[plan->sources[i]];
+  clv_color_from_argb (
+      out->format, &params->to.matrix, params->border_color, border);
+  if (!job.converts)
+    resize_planes (resize, plan, in, out, border_pixels (out, border));
+  for (int g = 0, first_layer = 0; g < plan->n_grids; g++) {
+    const ClvGrid *grid = &plan->grids[g];
 
-  if (plan->n_passes == 2) {
-    Launch first = { &plan->passes[0], sources, plan->between, TO_FLOATS };
-
-    launch_planes (resize, plan, &first, borders);
-    last =
-        (Launch){ &plan->passes[1], plan->between, out->planes, FROM_FLOATS };
+    convert_grid (resize, plan, grid, first_layer, in, out,
+        clv_grid_pack (grid, out->format, border));
+    first_layer += grid->arguments.n_sources;
   }
-  if (in->format != out->format)
-    launch_to_rgb (resize, plan, &last, borders.s[0], &params->matrix);
-  else if (!launch_two_taps (resize, plan, &last, borders.s[0]))
-    launch_planes (resize, plan, &last, borders);
 }
 
 ClvFootprint

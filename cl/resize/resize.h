@@ -20,13 +20,20 @@ typedef struct
   int left, right, top, bottom;
 } ClvBorders;
 
+/* What the samples of a frame mean. Along an axis where chroma is cosited, a
+ * sample lies on the first of its pixels; otherwise it lies in their middle. */
+typedef struct
+{
+  ClvYuvMatrix matrix;
+  gboolean cosited_x, cosited_y;
+} ClvColorimetry;
+
 typedef struct
 {
   ClvResizeMethod method;
   ClvBorders borders;
   guint32 border_color; /* ARGB */
-  /* Of the input, unless that is RGB. Grey has only luma. */
-  ClvYuvMatrix matrix;
+  ClvColorimetry from, to;
 } ClvResizeParams;
 
 typedef struct _ClvResize ClvResize;
@@ -34,8 +41,8 @@ typedef struct _ClvResize ClvResize;
 ClvResize *clv_resize_new (ClvQueue *queue);
 void clv_resize_free (ClvResize *resize);
 
-/* Fills @out. It has the format of @in, or is RGB where @in is 8-bit YUV. Two
- * geometries may take turns, as fields do, without allocating. */
+/* Fills @out from @in. Both may have any format and size. Two geometries may
+ * alternate, as fields do, without allocating. */
 void clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
     const ClvFrame *in, const ClvFrame *out);
 

@@ -23,9 +23,10 @@ static GstCaps *
 gst_clv_analyser_transform_caps (GstBaseTransform *trans,
     GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  return gst_clv_caps_filter (direction == GST_PAD_SINK
-          ? gst_caps_merge (gst_caps_ref (caps), gst_clv_caps_to_plain (caps))
-          : gst_clv_caps_with_dmabuf (caps),
+  if (direction == GST_PAD_SRC)
+    return gst_clv_caps_offer (gst_clv_caps_with_dmabuf (caps), filter, NULL);
+  return gst_clv_caps_filter (
+      gst_caps_merge (gst_caps_ref (caps), gst_clv_caps_to_plain (caps)),
       filter);
 }
 
@@ -152,7 +153,7 @@ static void
 gst_clv_analyser_class_init (GstClvAnalyserClass *klass)
 {
   GstBaseTransformClass *trans_class = GST_BASE_TRANSFORM_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_clv_caps_new (FALSE);
+  g_autoptr (GstCaps) caps = gst_clv_caps_new (TRUE);
 
   trans_class->transform_caps = gst_clv_analyser_transform_caps;
   trans_class->set_caps = gst_clv_analyser_set_caps;

@@ -14,6 +14,8 @@ typedef struct
   /* That of the last frame, for pointer positions on their way upstream. */
   ClvMapping mapping;
   GstClockTime latency;
+  /* Atomic: the quark of the last warning about refused caps. */
+  gint last_refusal;
 
   /* The rest is for the streaming thread. These two last from start to stop,
    * and the first changes only under the object lock. */

@@ -204,20 +204,40 @@ gst_clv_base_set_caps (GstBaseTransform *trans, GstCaps *in, GstCaps *out)
   return TRUE;
 }
 
-/* A warning, because upstream may only be asking and have a linear layout too.
- * If not, this is the reason for its "not negotiated". */
+/* A warning, because upstream may only be asking and have other caps too. If
+ * not, this is the reason for its "not negotiated". */
+static void
+explain_refusal (GstClvBase *self, const GstCaps *caps)
+{
+  GstClvBasePrivate *priv = gst_clv_base_get_private (self);
+  g_autoptr (GstCaps) taken =
+      gst_pad_get_pad_template_caps (GST_BASE_TRANSFORM_SINK_PAD (self));
+  g_autoptr (GError) error = NULL;
+
+  if (!gst_caps_is_fixed (caps) ||
+      (gst_clv_caps_check_linear (caps, &error) &&
+          gst_clv_caps_check_format (caps, taken, &error)))
+    return;
+
+  /* Upstream asks several times before it gives up. */
+  gint reason = (gint) g_quark_from_string (error->message);
+
+  if (g_atomic_int_get (&priv->last_refusal) != reason) {
+    g_atomic_int_set (&priv->last_refusal, reason);
+    gst_clv_post_warning (GST_ELEMENT (self), g_steal_pointer (&error));
+  }
+}
+
 static gboolean
 gst_clv_base_accept_caps (
     GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
 {
   GstClvBase *self = GST_CLV_BASE (trans);
-  GError *error = NULL;
 
   if (PARENT_TRANSFORM->accept_caps (trans, direction, caps))
     return TRUE;
   GST_DEBUG_OBJECT (self, "refusing %" GST_PTR_FORMAT, caps);
-  if (gst_caps_is_fixed (caps) && !gst_clv_caps_check_linear (caps, &error))
-    gst_clv_post_warning (GST_ELEMENT (self), error);
+  explain_refusal (self, caps);
   return FALSE;
 }
 

@@ -4,8 +4,7 @@
 #include <gst/allocators/allocators.h>
 #include <string.h>
 
-/* The drm-format of a linear picture, or NULL if it has none. This is the only
- * use of anything newer than GStreamer 1.18. */
+/* The drm-format of a linear picture, or NULL if it has none. */
 static gchar *
 get_drm_name (const ClvFormat *format)
 {
@@ -69,20 +68,36 @@ translate_formats (GstStructure *structure, gboolean to_drm)
 }
 
 GstCaps *
-gst_clv_caps_new (gboolean deep)
+gst_clv_caps_new (gboolean all)
 {
   GstCaps *caps = gst_caps_new_empty_simple ("video/x-raw");
   g_auto (GValue) names = G_VALUE_INIT;
 
   g_value_init (&names, GST_TYPE_LIST);
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    if (deep || format->sample_size == 1)
+    if ((all || format->common) &&
+        gst_video_format_from_string (format->name) != GST_VIDEO_FORMAT_UNKNOWN)
       append_name (&names, format->name);
   }
   gst_caps_set_value (caps, "format", &names);
   gst_caps_set_simple (caps, "width", GST_TYPE_INT_RANGE, 1, CLV_MAX_SIDE,
       "height", GST_TYPE_INT_RANGE, 1, CLV_MAX_SIDE, "framerate",
       GST_TYPE_FRACTION_RANGE, 0, 1, G_MAXINT, 1, NULL);
+  return caps;
+}
+
+GstCaps *
+gst_clv_caps_new_first_formats (guint models, gboolean deep)
+{
+  GstCaps *caps = gst_caps_new_empty_simple ("video/x-raw");
+  g_auto (GValue) names = G_VALUE_INIT;
+
+  g_value_init (&names, GST_TYPE_LIST);
+  for (gint i = 0; i < CLV_N_FIRST_FORMATS; i++) {
+    if (models & 1U << clv_formats[i].model && (deep || clv_formats[i].common))
+      append_name (&names, clv_formats[i].name);
+  }
+  gst_caps_set_value (caps, "format", &names);
   return caps;
 }
 
@@ -140,6 +155,30 @@ gst_clv_caps_filter (GstCaps *caps, GstCaps *filter)
   return gst_caps_intersect_full (filter, all, GST_CAPS_INTERSECT_FIRST);
 }
 
+GstCaps *
+gst_clv_caps_prefer (GstCaps *caps, GstCaps *preferred)
+{
+  g_autoptr (GstCaps) all = caps;
+  g_autoptr (GstCaps) some =
+      gst_caps_intersect_full (all, preferred, GST_CAPS_INTERSECT_FIRST);
+
+  return gst_caps_ref (gst_caps_is_empty (some) ? all : some);
+}
+
+GstCaps *
+gst_clv_caps_offer (GstCaps *caps, GstCaps *filter, GstCaps *preferred)
+{
+  if (!filter)
+    return caps;
+
+  g_autoptr (GstCaps) plain = preferred
+      ? gst_caps_ref (preferred)
+      : gst_clv_caps_new_first_formats (GST_CLV_ALL_MODELS, FALSE);
+  g_autoptr (GstCaps) spellings = gst_clv_caps_with_dmabuf (plain);
+
+  return gst_clv_caps_prefer (gst_clv_caps_filter (caps, filter), spellings);
+}
+
 gboolean
 gst_clv_caps_is_dmabuf (const GstCaps *caps)
 {
@@ -178,6 +217,54 @@ gst_clv_caps_check_linear (const GstCaps *caps, GError **error)
 }
 
 gboolean
+gst_clv_caps_check_format (
+    const GstCaps *caps, const GstCaps *taken, GError **error)
+{
+  const GstStructure *structure =
+      gst_caps_get_size (caps) > 0 ? gst_caps_get_structure (caps, 0) : NULL;
+  const gchar *name =
+      structure && gst_structure_has_name (structure, "video/x-raw")
+      ? gst_structure_get_string (structure, "format")
+      : NULL;
+
+  if (!name || g_str_equal (name, "DMA_DRM") ||
+      allows_name (
+          gst_structure_get_value (gst_caps_get_structure (taken, 0), "format"),
+          name))
+    return TRUE;
+
+  g_set_error (error, CLV_ERROR, CLV_ERROR_BAD_FRAME,
+      "The frames have the format %s, which this element cannot take. Put %s "
+      "before it.",
+      name, clv_format_find (name) ? "clresize" : "videoconvert");
+  return FALSE;
+}
+
+/* GStreamer replaces all of a colorimetry with its default if one part does not
+ * suit the format, and may then overwrite the chroma site too. */
+static void
+read_colors (GstVideoInfo *info, const GstStructure *structure)
+{
+  const gchar *colorimetry =
+      gst_structure_get_string (structure, "colorimetry");
+  const gchar *site = gst_structure_get_string (structure, "chroma-site");
+  GstVideoColorimetry said = { 0 };
+
+  if (colorimetry)
+    gst_video_colorimetry_from_string (&said, colorimetry);
+  if (said.range != GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    info->colorimetry.range = said.range;
+
+  info->chroma_site = GST_VIDEO_CHROMA_SITE_NONE;
+  if (site) {
+    /* Its replacement came with GStreamer 1.20. */
+    G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+    info->chroma_site = gst_video_chroma_from_string (site);
+    G_GNUC_END_IGNORE_DEPRECATIONS
+  }
+}
+
+gboolean
 gst_clv_caps_parse (const GstCaps *caps, GstVideoInfo *info, GError **error)
 {
   g_autoptr (GstCaps) plain = gst_clv_caps_to_plain (caps);
@@ -198,6 +285,7 @@ gst_clv_caps_parse (const GstCaps *caps, GstVideoInfo *info, GError **error)
         "first.");
     return FALSE;
   }
+  read_colors (info, gst_caps_get_structure (plain, 0));
   return TRUE;
 }
 
@@ -219,14 +307,15 @@ ClvYuvMatrix
 gst_clv_matrix_from_info (const GstVideoInfo *info)
 {
   GstVideoColorRange range = info->colorimetry.range;
-  ClvYuvMatrix matrix = { .full_range = GST_VIDEO_INFO_IS_GRAY (info)
-        ? range != GST_VIDEO_COLOR_RANGE_16_235
-        : range == GST_VIDEO_COLOR_RANGE_0_255 };
+  ClvYuvMatrix matrix = { .full_range = GST_VIDEO_INFO_IS_YUV (info)
+        ? range == GST_VIDEO_COLOR_RANGE_0_255
+        : range != GST_VIDEO_COLOR_RANGE_16_235 };
 
   if (!gst_video_color_matrix_get_Kr_Kb (
-          info->colorimetry.matrix, &matrix.kr, &matrix.kb))
-    gst_video_color_matrix_get_Kr_Kb (
-        GST_VIDEO_COLOR_MATRIX_BT601, &matrix.kr, &matrix.kb);
+          info->colorimetry.matrix, &matrix.kr, &matrix.kb)) {
+    matrix.kr = CLV_BT601_KR;
+    matrix.kb = CLV_BT601_KB;
+  }
   return matrix;
 }
 

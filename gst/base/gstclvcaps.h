@@ -8,8 +8,14 @@
 
 #include <gst/video/video.h>
 
-/* Plain caps for the 8-bit formats, and the 16-bit ones too if @deep. */
-GstCaps *gst_clv_caps_new (gboolean deep);
+/* Plain caps for the common formats, or for @all that this GStreamer knows. */
+GstCaps *gst_clv_caps_new (gboolean all);
+
+/* Plain caps, with nothing but a format, for those that elements took in
+ * release 1.0 and have a share in @models, a set of 1 << ClvColorModel. Only
+ * clresize took the @deep ones. */
+GstCaps *gst_clv_caps_new_first_formats (guint models, gboolean deep);
+#define GST_CLV_ALL_MODELS G_MAXUINT
 
 GstCaps *gst_clv_caps_to_plain (const GstCaps *caps);
 /* @caps, followed by the dma-buf spellings of its plain structures. */
@@ -17,11 +23,30 @@ GstCaps *gst_clv_caps_with_dmabuf (const GstCaps *caps);
 /* Takes @caps and returns them within @filter, which may be NULL. */
 GstCaps *gst_clv_caps_filter (GstCaps *caps, GstCaps *filter);
 
+/* Takes @caps, and returns what they have in common with @preferred, or all of
+ * them if that is nothing. */
+GstCaps *gst_clv_caps_prefer (GstCaps *caps, GstCaps *preferred);
+/* Takes @caps, which are what a sink pad takes, and returns its answer to a
+ * query with @filter, which may be NULL.
+ *
+ * videoconvert passes on any format that it may, in whatever order it is
+ * offered them, so each format that an element learns would change what old
+ * pipelines deliver. If the asker's filter allows any of the plain caps
+ * @preferred, the answer therefore has only those. NULL stands for the 8-bit
+ * formats of release 1.0. */
+GstCaps *gst_clv_caps_offer (
+    GstCaps *caps, GstCaps *filter, GstCaps *preferred);
+
 /* Whether fixed @caps have the DMABuf feature. */
 gboolean gst_clv_caps_is_dmabuf (const GstCaps *caps);
 /* Fails, with the reason, if fixed @caps are tiled or compressed. */
 gboolean gst_clv_caps_check_linear (const GstCaps *caps, GError **error);
-/* Reads fixed caps in any spelling. */
+/* Fails, with the remedy, if @caps are raw video in one format that is not
+ * among those of @taken. */
+gboolean gst_clv_caps_check_format (
+    const GstCaps *caps, const GstCaps *taken, GError **error);
+/* Reads fixed caps in any spelling. Each part of the colorimetry that they give
+ * is kept, and the others default. Chroma whose site is unsaid is centred. */
 gboolean gst_clv_caps_parse (
     const GstCaps *caps, GstVideoInfo *info, GError **error);
 

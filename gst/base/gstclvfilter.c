@@ -15,10 +15,9 @@ gst_clv_filter_transform_caps (GstBaseTransform *trans,
       ? klass->transform_caps (GST_CLV_FILTER (trans), direction, plain)
       : gst_caps_ref (plain);
 
-  return gst_clv_caps_filter (direction == GST_PAD_SRC
-          ? gst_clv_caps_with_dmabuf (other)
-          : gst_caps_ref (other),
-      filter);
+  if (direction == GST_PAD_SRC)
+    return gst_clv_caps_offer (gst_clv_caps_with_dmabuf (other), filter, NULL);
+  return gst_clv_caps_filter (gst_caps_ref (other), filter);
 }
 
 static GstCaps *

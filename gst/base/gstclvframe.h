@@ -23,8 +23,8 @@ typedef struct
   /* The input with its metas. During analyse() it is writable, and any meta
    * that is added, in the input's coordinates, leaves with the frame. */
   GstBuffer *buffer;
-  /* The pictures, for this call's launches only. An analyser's @in has only its
-   * first plane, and its @out has no memory. */
+  /* The pictures, for this call's launches only. An analyser's @in has only the
+   * planes that hold its intensity, and its @out has no memory. */
   ClvFrame in, out;
   /* Whether they are the even or the odd rows of an interlaced frame. */
   gboolean is_field;

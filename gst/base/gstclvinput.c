@@ -11,7 +11,9 @@
 static gint
 count_planes (const GstClvInput *input)
 {
-  return input->luma_only ? 1 : input->layout.frame.format->n_planes;
+  const ClvFormat *format = input->layout.frame.format;
+
+  return input->luma_only ? clv_luma_count_planes (format) : format->n_planes;
 }
 
 static GstMemory *

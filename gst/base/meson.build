@@ -14,6 +14,7 @@ base_sources = files(
   'gstclvoutput.c',
   'gstclvprocess.c',
   'gstclvrows.c',
+  'gstclvscalecaps.c',
   'gstclvsharing.c',
   'gstclvstream.c',
 )

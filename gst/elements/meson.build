@@ -12,7 +12,7 @@ plugin_sources = files(
   'lk/gstcllktracker.c',
   'plugin.c',
   'resize/gstclresize.c',
-  'resize/gstclvscalecaps.c',
+  'resize/gstclvconvertcaps.c',
   'warp/gstclvlens.c',
   'warp/gstclvorientation.c',
 )

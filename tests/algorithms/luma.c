@@ -6,11 +6,18 @@
 static double
 reference_luma (const Picture *picture, int x, int y)
 {
-  if (picture->frame.format->model != CLV_MODEL_RGB)
-    return picture_get (picture, 0, x, y);
-  return 0.299 * picture_get (picture, 0, x, y) +
-      0.587 * picture_get (picture, 1, x, y) +
-      0.114 * picture_get (picture, 2, x, y);
+  const ClvFormat *format = picture->frame.format;
+  double levels = 1 << format->depth;
+  double scale =
+      (format->model == CLV_MODEL_YUV ? 256 / levels : 255 / (levels - 1)) /
+      (1 << format->padding_bits);
+
+  if (format->model != CLV_MODEL_RGB)
+    return MIN (scale * picture_get (picture, 0, x, y), 255);
+  return scale *
+      (0.299 * picture_get (picture, 0, x, y) +
+          0.587 * picture_get (picture, 1, x, y) +
+          0.114 * picture_get (picture, 2, x, y));
 }
 
 static void
@@ -36,7 +43,7 @@ test_formats (ClvQueue *queue)
   g_autoptr (ClvLuma) luma = clv_luma_new (queue);
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
-    for (int i = 0; i < 3 && format->sample_size == 1; i++)
+    for (int i = 0; i < (test_quick () ? 1 : 3); i++)
       check_format (queue, luma, format);
   }
 }

@@ -20,18 +20,34 @@ typedef struct
 static const char *const layouts[][2] = { { "GRAY8", "GRAY8" },
   { "NV12", "NV12" }, { "YUY2", "YUY2" }, { "RGB", "RGB" }, { "BGRA", "BGRA" },
   { "GRAY16_LE", "GRAY16_LE" }, { "P010_10LE", "P010_10LE" },
-  { "I420", "BGRx" }, { "UYVY", "RGB" } };
+  { "I420", "BGRx" }, { "UYVY", "RGB" }, { "RGB", "NV12" }, { "BGRA", "YUY2" },
+  { "I420_10LE", "I420" }, { "ARGB", "RGBA" } };
 
+static ClvColorimetry
+random_colorimetry (void)
+{
+  static const ClvYuvMatrix matrices[] = { { 0.299, 0.114, FALSE },
+    { 0.2126, 0.0722, FALSE }, { 0.299, 0.114, TRUE },
+    { 0.2627, 0.0593, TRUE } };
+  ClvColorimetry colorimetry = {
+    matrices[test_random_int (0, G_N_ELEMENTS (matrices) - 1)]
+  };
+
+  colorimetry.cosited_x = test_random_int (0, 1);
+  colorimetry.cosited_y = test_random_int (0, 3) == 0;
+  return colorimetry;
+}
+
+/* Both frames have the same colorimetry. */
 static ClvResizeParams
 random_params (ClvResizeMethod method)
 {
-  static const ClvYuvMatrix matrices[] = { { 0.299, 0.114, FALSE },
-    { 0.2126, 0.0722, FALSE }, { 0.299, 0.114, TRUE } };
+  ClvResizeParams params = { method, .from = random_colorimetry () };
 
-  return (ClvResizeParams){ method,
-    .border_color =
-        (guint32) test_random_int (0, 65535) << 16 | test_random_int (0, 65535),
-    .matrix = matrices[test_random_int (0, G_N_ELEMENTS (matrices) - 1)] };
+  params.border_color = (guint32) test_random_int (0, 65535) << 16;
+  params.border_color |= test_random_int (0, 65535);
+  params.to = params.from;
+  return params;
 }
 
 /* Puts borders beside a picture of @size, keeping them off chroma samples. */
@@ -74,9 +90,11 @@ check_picture (ClvQueue *queue, ClvResize *resize, const Case *c, Picture *in)
   g_autoptr (Picture) out = picture_new_random (c->to, width, height);
   g_autoptr (Picture) expected = picture_new (c->to, width, height);
   const ClvFormat *format = out->frame.format;
-  int level = 1 << (8 * format->sample_size - format->depth);
-  gboolean copies =
-      c->params.method == CLV_RESIZE_NEAREST && format == in->frame.format;
+  int level = 1 << format->padding_bits;
+  gboolean copies = c->params.method == CLV_RESIZE_NEAREST &&
+      format == in->frame.format && format->padding_bits == 0 &&
+      c->params.from.matrix.kr == c->params.to.matrix.kr &&
+      c->params.from.matrix.full_range == c->params.to.matrix.full_range;
 
   run (queue, resize, &c->params, in, out);
   reference_resize (&c->params, in, expected);
@@ -107,11 +125,18 @@ random_side (int limit)
 
 static void
 check_random (ClvQueue *queue, ClvResize *resize, const char *from,
-    const char *to, ClvResizeMethod method)
+    const char *to, ClvResizeMethod method, gboolean recolor)
 {
   Case c = { from, to, random_side (150), random_side (40), random_side (150),
     random_side (40), random_params (method) };
 
+  if (recolor)
+    c.params.to = random_colorimetry ();
+  /* An axis that keeps its size has short cuts of its own. */
+  if (test_random_int (0, 4) == 0)
+    c.width = c.in_width;
+  if (test_random_int (0, 4) == 0)
+    c.height = c.in_height;
   if (test_random_int (0, test_quick () ? 5 : 1) == 0)
     letterbox (&c);
   check (queue, resize, &c);
@@ -125,22 +150,20 @@ test_formats (ClvQueue *queue)
   for (const ClvFormat *format = clv_formats; format->name; format++) {
     for (int i = 0; i < (test_quick () ? 1 : 4 * N_METHODS); i++)
       check_random (queue, resize, format->name, format->name,
-          (format - clv_formats + i) % N_METHODS);
+          (format - clv_formats + i) % N_METHODS, i >= 3 * N_METHODS);
   }
 }
 
 static void
-test_to_rgb (ClvQueue *queue)
+test_conversions (ClvQueue *queue)
 {
   g_autoptr (ClvResize) resize = clv_resize_new (queue);
 
   for (const ClvFormat *from = clv_formats; from->name; from++) {
     for (const ClvFormat *to = clv_formats; to->name; to++) {
-      if (from->model == CLV_MODEL_YUV && from->depth == 8 &&
-          to->model == CLV_MODEL_RGB &&
-          (!test_quick () || test_random_int (0, 9) == 0))
+      if (!test_quick () || test_random_int (0, 39) == 0)
         check_random (queue, resize, from->name, to->name,
-            test_random_int (0, N_METHODS - 1));
+            test_random_int (0, N_METHODS - 1), TRUE);
     }
   }
 }
@@ -364,9 +387,13 @@ white_picture (const ClvFormat *format, int width, int height)
 {
   Picture *picture = picture_new (format->name, width, height);
 
-  memset (picture->data, 255, picture->size);
-  for (gsize i = 0; i < picture->size && format->depth == 10; i += 2)
-    picture->data[i] = 0xc0;
+  for (int c = 0; c < format->n_components; c++) {
+    for (int y = 0; y < picture_rows (picture, c); y++) {
+      for (int x = 0; x < picture_columns (picture, c); x++)
+        picture_set (picture, c, x, y,
+            ((1 << format->depth) - 1) << format->padding_bits);
+    }
+  }
   return picture;
 }
 
@@ -389,7 +416,7 @@ test_white (ClvQueue *queue)
   }
 }
 
-/* The fields of an odd height differ in size, and take turns. */
+/* The fields of an odd height differ in size, and alternate. */
 static void
 test_fields (ClvQueue *queue)
 {
@@ -418,6 +445,89 @@ test_fields (ClvQueue *queue)
   for (int i = 0; i < 6 * 7; i++)
     g_assert_cmpint (
         picture_get (out, 0, i % 6, i / 6), ==, i / 6 % 2 ? 0 : 255);
+}
+
+/* The middle of the colour in a frame that is grey but for one spot, in pixels.
+ * @zero is the level of no colour. */
+static void
+find_spot (const Picture *picture, const ClvColorimetry *siting, int zero,
+    double middle[2])
+{
+  const ClvComponent *v = &picture->frame.format->components[2];
+  double sum = 0, x = 0, y = 0;
+
+  for (int j = 0; j < picture_rows (picture, 2); j++) {
+    for (int i = 0; i < picture_columns (picture, 2); i++) {
+      int amount = picture_get (picture, 2, i, j) - zero;
+
+      sum += amount;
+      x += amount * i;
+      y += amount * j;
+    }
+  }
+  middle[0] = x / sum * (1 << v->shift_x) +
+      (siting->cosited_x ? 0.5 : 0.5 * (1 << v->shift_x));
+  middle[1] = y / sum * (1 << v->shift_y) +
+      (siting->cosited_y ? 0.5 : 0.5 * (1 << v->shift_y));
+}
+
+/* Without the reference: a spot of colour stays where it is in the picture, for
+ * each siting on either side, also where odd sizes leave half a sample over. */
+static void
+test_chroma_siting (ClvQueue *queue)
+{
+  static const char *const outputs[] = { "Y444", "I420", "YUY2" };
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+  g_autoptr (Picture) in = picture_new ("I420", 41, 41);
+
+  for (int i = 0; i < 21 * 21; i++) {
+    int x = i % 21 - 15, y = i / 21 - 15;
+
+    picture_set (
+        in, 2, i % 21, i / 21, 20 + MAX (200 - 12 * (x * x + y * y), 0));
+  }
+  for (int i = 0; i < 16 * 3 * 2; i++) {
+    ClvResizeParams params = { CLV_RESIZE_LINEAR,
+      .from = { .cosited_x = i & 1, i >> 1 & 1 },
+      .to = { .cosited_x = i >> 2 & 1, i >> 3 & 1 } };
+    int size = i < 16 * 3 ? 41 : 100;
+    g_autoptr (Picture) out = picture_new (outputs[i / 16 % 3], size, size);
+    double before[2], after[2];
+
+    run (queue, resize, &params, in, out);
+    find_spot (in, &params.from, 20, before);
+    find_spot (out, &params.to, 20, after);
+    for (int axis = 0; axis < 2; axis++)
+      g_assert_cmpfloat_with_epsilon (
+          after[axis], before[axis] * size / 41, 0.05);
+  }
+}
+
+/* Every field of a conversion is written, down to heights that leave one of
+ * them without chroma. */
+static void
+test_converted_fields (ClvQueue *queue)
+{
+  g_autoptr (ClvResize) resize = clv_resize_new (queue);
+  ClvResizeParams params = { CLV_RESIZE_LINEAR };
+  g_autoptr (Picture) in = picture_new ("Y444", 20, 12);
+
+  memset (in->data, 77, in->size);
+  picture_upload (in, queue);
+  for (int height = 2; height < 8; height++) {
+    g_autoptr (Picture) out = picture_new ("NV12", 16, height);
+
+    picture_upload (out, queue);
+    for (int parity = 0; parity < 2; parity++) {
+      ClvFrame from = clv_frame_field (&in->frame, parity);
+      ClvFrame to = clv_frame_field (&out->frame, parity);
+
+      clv_resize_run (resize, &params, &from, &to);
+    }
+    picture_download (out, queue);
+    for (gsize i = 0; i < out->size; i++)
+      g_assert_cmpint (out->data[i], ==, 77);
+  }
 }
 
 static void
@@ -466,7 +576,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   test_add_variants ("/resize/formats", test_formats);
-  test_add_variants ("/resize/to-rgb", test_to_rgb);
+  test_add_variants ("/resize/conversions", test_conversions);
   test_add_variants ("/resize/whole-ratios", test_whole_ratios);
   test_add_variants ("/resize/extreme-ratios", test_extreme_ratios);
   test_add_variants ("/resize/saturation", test_saturation);
@@ -477,6 +587,8 @@ main (int argc, char **argv)
     test_add_variants ("/resize/long-rows", test_long_rows);
     test_add_variants ("/resize/long-sums", test_long_sums);
     test_add_variants ("/resize/pixel-centres", test_pixel_centres);
+    test_add_variants ("/resize/chroma-siting", test_chroma_siting);
+    test_add_variants ("/resize/converted-fields", test_converted_fields);
     test_add_variants ("/resize/white", test_white);
     test_add_variants ("/resize/budgets", test_budgets);
   }

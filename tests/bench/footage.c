@@ -83,14 +83,14 @@ footage_convert (const Picture *rgb, const char *format, int width, int height,
 
     for (int y = 0; y < height; y += 1 << to->shift_y) {
       const guint8 *in = picture_row (rgb, 0, (y + top) % rgb->frame.height);
-      guint8 *out = picture_row (picture, to->plane, y >> to->shift_y);
 
       for (int x = 0; x < width; x += 1 << to->shift_x) {
         const guint8 *p = in + 3 * ((x + left) % rgb->frame.width);
         int sum = weights[0] * p[0] + weights[1] * p[1] + weights[2] * p[2];
 
-        out[(x >> to->shift_x) * to->step + to->offset] =
-            MIN (((sum + 16384) >> 15) + weights[3], 255);
+        picture_set (picture, c, x >> to->shift_x, y >> to->shift_y,
+            MIN (((sum + 16384) >> 15) + weights[3], 255)
+                << (layout->depth + layout->padding_bits - 8));
       }
     }
   }

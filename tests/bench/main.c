@@ -84,7 +84,8 @@ main (int argc, char **argv)
   gst_init (NULL, NULL);
   g_option_context_set_summary (context,
       "Runs the cases whose names contain any of the words, or all of them.\n"
-      "The words pipelines, overhead, start-up and growth name tables of their "
+      "The words pipelines, conversions, overhead, start-up and growth name "
+      "tables of their "
       "own;\n"
       "the last goes up to 8K, and runs only when named. With ./run bench, "
       "--variants\n"
@@ -112,6 +113,8 @@ main (int argc, char **argv)
   gboolean right = run_cases (&options, argv + 1);
   if (is_wanted ("pipelines", argv + 1))
     bench_pipelines (&options);
+  if (is_wanted ("conversions", argv + 1))
+    bench_conversions (&options);
   if (is_wanted ("overhead", argv + 1))
     bench_overhead (&options);
   if (is_wanted ("start-up", argv + 1))

@@ -15,7 +15,7 @@ bench_lib = static_library('bench', 'footage.c', 'peers.c', 'samples.c',
   dependencies: bench_deps)
 
 executable('clv-bench', 'main.c', 'measure.c', 'floor.c', 'overhead.c', 'pipelines.c',
-  'streams.c', bench_cases, embed.process('floor.cl'),
+  'conversions.c', 'streams.c', bench_cases, embed.process('floor.cl'),
   export_dynamic: true,
   link_with: bench_lib,
   dependencies: bench_deps)

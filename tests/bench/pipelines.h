@@ -10,3 +10,5 @@ void bench_pipelines (const BenchOptions *options);
 void bench_start_up (char **environment);
 /* Time and memory of each element from 480p to 8K. */
 void bench_growth (const BenchOptions *options);
+/* clresize beside videoconvert and videoscale. */
+void bench_conversions (const BenchOptions *options);

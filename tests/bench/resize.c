@@ -55,6 +55,13 @@ add_peers (Bench *bench, const Settings *settings, const Picture *in)
   return bench_add_peers (bench, "peer_resize", &job);
 }
 
+static ClvColorimetry
+colorimetry_of (const Picture *picture)
+{
+  return (ClvColorimetry){ { 0.2126, 0.0722,
+      picture->frame.format->model != CLV_MODEL_YUV } };
+}
+
 static void
 run (Bench *bench, gconstpointer data)
 {
@@ -67,7 +74,8 @@ run (Bench *bench, gconstpointer data)
       picture_new (settings->to_format ? settings->to_format : settings->format,
           settings->to.width, settings->to.height);
   Work work = { resize,
-    { settings->method, settings->borders, 0xff000000, { 0.2126, 0.0722 } },
+    { settings->method, settings->borders, 0xff000000, colorimetry_of (in),
+        colorimetry_of (out) },
     picture_upload (in, queue), picture_upload (out, queue) };
   Peer *peer = add_peers (bench, settings, in);
   gboolean copies = settings->method == CLV_RESIZE_NEAREST;

@@ -7,6 +7,7 @@ element_tests = [
   ['context.c'],
   ['encoders.c'],
   ['fast.c', '../reference/fast.c'],
+  ['formats.c'],
   ['geometry.c'],
   ['lk.c'],
   ['metas.c'],

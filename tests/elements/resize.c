@@ -8,7 +8,13 @@
 
 #define BLACK 0xff000000
 
-static const ClvYuvMatrix bt601 = { 0.299, 0.114, FALSE };
+/* What caps of a small frame mean if they say nothing. */
+static ClvColorimetry
+default_colorimetry (const char *format)
+{
+  return (ClvColorimetry){ { 0.299, 0.114,
+      clv_format_find (format)->model != CLV_MODEL_YUV } };
+}
 
 static void
 assert_resized (GstHarness *h, const Picture *in, const char *format, int width,
@@ -20,9 +26,20 @@ assert_resized (GstHarness *h, const Picture *in, const char *format, int width,
   g_assert_cmpstr (out->frame.format->name, ==, format);
   g_assert_cmpint (out->frame.width, ==, width);
   g_assert_cmpint (out->frame.height, ==, height);
+  if (params.from.matrix.kr == 0)
+    params.from = default_colorimetry (in->frame.format->name);
+  if (params.to.matrix.kr == 0)
+    params.to = default_colorimetry (format);
   reference_resize (&params, in, expected);
   g_assert_cmpint (picture_max_difference (out, expected), <=,
-      out->frame.format->depth == 10 ? 64 : 1);
+      1 << out->frame.format->padding_bits);
+}
+
+static gboolean
+is_known (const ClvFormat *format)
+{
+  return gst_video_format_from_string (format->name) !=
+      GST_VIDEO_FORMAT_UNKNOWN;
 }
 
 /* The format changes with every frame, and must be kept. */
@@ -32,11 +49,13 @@ GST_START_TEST (test_formats)
       harness_new ("clresize width=40 height=40 border-color=0x80ff4020");
 
   for (const ClvFormat *format = clv_formats; format->name; format++) {
+    if (!is_known (format))
+      continue;
+
     g_autoptr (Picture) in = picture_new_random (format->name, 65, 39);
     ClvResizeParams params = { CLV_RESIZE_LINEAR, { .top = 8, .bottom = 8 },
-      0x80ff4020, bt601 };
+      0x80ff4020 };
 
-    params.matrix.full_range = format->model == CLV_MODEL_GRAY;
     assert_resized (h, in, format->name, 40, 40, params);
   }
 }
@@ -82,7 +101,8 @@ GST_START_TEST (test_to_rgb)
     const char *colorimetry;
     ClvYuvMatrix matrix;
   } cases[] = { { "bt601", { 0.299, 0.114 } }, { "bt709", { 0.2126, 0.0722 } },
-    { "bt2020", { 0.2627, 0.0593 } }, { "1:4:0:0", { 0.299, 0.114, TRUE } } };
+    { "bt2020", { 0.2627, 0.0593 } }, { "1:4:0:0", { 0.299, 0.114, TRUE } },
+    { "1:0:0:0", { 0.299, 0.114, TRUE } }, { "0:3:0:0", { 0.2126, 0.0722 } } };
   g_autoptr (GstHarness) h = harness_new (
       "clresize width=64 height=64 ! capsfilter caps=video/x-raw,format=BGR");
   g_autoptr (Picture) in = picture_new_random ("NV12", 192, 108);
@@ -91,7 +111,7 @@ GST_START_TEST (test_to_rgb)
     harness_set_caps_with (h, in, "colorimetry", cases[i].colorimetry);
     assert_resized (h, in, "BGR", 64, 64,
         (ClvResizeParams){ CLV_RESIZE_LINEAR, { .top = 14, .bottom = 14 },
-            BLACK, cases[i].matrix });
+            BLACK, { cases[i].matrix } });
   }
 }
 GST_END_TEST;
@@ -109,23 +129,146 @@ GST_START_TEST (test_converts_only_if_it_must)
 }
 GST_END_TEST;
 
-GST_START_TEST (test_refuses_other_conversions)
+/* Each format into another, and that one back. */
+GST_START_TEST (test_conversions)
 {
-  static const char *const pairs[][2] = { { "RGB", "I420" }, { "RGB", "BGR" },
-    { "GRAY8", "RGB" }, { "P010_10LE", "RGB" }, { "NV12", "I420" } };
-  g_autoptr (GstHarness) h = harness_new ("clresize");
+  g_autoptr (GstHarness) h =
+      harness_new ("clresize width=40 height=40 ! capsfilter name=wanted");
+  const ClvFormat *last = clv_format_find ("RGB");
 
-  for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
-    g_autoptr (Picture) in = picture_new (pairs[i][0], 16, 16);
-    g_autoptr (GstCaps) caps = harness_caps (in);
+  for (const ClvFormat *format = clv_formats; format->name; format++) {
+    for (int back = 0; back < 2 && is_known (format); back++) {
+      const char *to = back ? last->name : format->name;
+      g_autoptr (Picture) in =
+          picture_new_random (back ? format->name : last->name, 65, 39);
+      g_autoptr (GstCaps) caps = gst_caps_new_simple (
+          "video/x-raw", "format", G_TYPE_STRING, to, NULL);
 
-    gst_harness_set_sink_caps (h,
-        gst_caps_new_simple (
-            "video/x-raw", "format", G_TYPE_STRING, pairs[i][1], NULL));
-
-    g_autoptr (GstCaps) possible = gst_pad_peer_query_caps (h->srcpad, caps);
-    g_assert_true (gst_caps_is_empty (possible));
+      g_object_set (harness_element (h, "wanted"), "caps", caps, NULL);
+      assert_resized (h, in, to, 40, 40,
+          (ClvResizeParams){
+              CLV_RESIZE_LINEAR, { .top = 8, .bottom = 8 }, BLACK });
+    }
+    if (is_known (format))
+      last = format;
   }
+}
+GST_END_TEST;
+
+static void
+assert_unpacks (const Picture *picture, const GstVideoFormatInfo *theirs, int y)
+{
+  const ClvFormat *format = picture->frame.format;
+  gpointer data[GST_VIDEO_MAX_PLANES] = { 0 };
+  gint strides[GST_VIDEO_MAX_PLANES] = { 0 };
+  /* Alpha comes first. */
+  union {
+    guint8 bytes[8][4];
+    guint16 shorts[8][4];
+  } row;
+
+  for (int p = 0; p < format->n_planes; p++) {
+    data[p] = picture_row (picture, p, 0);
+    strides[p] = picture->frame.planes[p].stride;
+  }
+  theirs->unpack_func (theirs, 0, &row, data, strides, 0, y, 8);
+  for (int i = 0; i < 8 * (int) theirs->n_components; i++) {
+    int x = i % 8, c = i / 8;
+    const ClvComponent *ours = &format->components[c];
+
+    ck_assert_msg ((format->depth == 8 ? row.bytes[x][(c + 1) % 4]
+                                       : row.shorts[x][(c + 1) % 4] >>
+                               (16 - format->depth)) ==
+            picture_get (picture, c, x >> ours->shift_x, y >> ours->shift_y) >>
+                format->padding_bits,
+        "component %d of %s", c, format->name);
+  }
+}
+
+/* GStreamer must find each component where the table says it lies. */
+GST_START_TEST (test_format_table)
+{
+  for (const ClvFormat *format = clv_formats; format->name; format++) {
+    if (!is_known (format))
+      continue;
+
+    const GstVideoFormatInfo *theirs =
+        gst_video_format_get_info (gst_video_format_from_string (format->name));
+    g_autoptr (Picture) noise = picture_new_random (format->name, 8, 4);
+    g_autoptr (Picture) picture = picture_new (format->name, 8, 4);
+
+    ck_assert_int_eq (
+        format->has_alpha, GST_VIDEO_FORMAT_INFO_HAS_ALPHA (theirs));
+    ck_assert_int_eq (
+        format->model == CLV_MODEL_YUV, GST_VIDEO_FORMAT_INFO_IS_YUV (theirs));
+    picture_copy_pixels (picture, noise);
+    assert_unpacks (picture, theirs, 3);
+  }
+}
+GST_END_TEST;
+
+/* Full range without a matrix, which GStreamer's own parser takes for limited.
+ */
+GST_START_TEST (test_full_range_greys)
+{
+  static const int greys[] = { 12, 64, 200, 245 };
+  g_autoptr (GstHarness) rgb =
+      harness_new ("clresize ! capsfilter caps=video/x-raw,format=RGB");
+  g_autoptr (GstHarness) boxed = harness_new ("clresize width=4 height=8");
+  g_autoptr (Picture) in = picture_new ("I420", 4, 4);
+
+  memset (in->data, 128, in->size);
+  for (int i = 0; i < 16; i++)
+    picture_set (in, 0, i % 4, i / 4, greys[i % 4]);
+  harness_set_caps_with (rgb, in, "colorimetry", "1:0:0:0");
+  harness_set_caps_with (boxed, in, "colorimetry", "1:0:0:0");
+
+  g_autoptr (Picture) converted = harness_filter (rgb, in);
+  g_autoptr (Picture) bordered = harness_filter (boxed, in);
+
+  for (int i = 0; i < 12; i++)
+    ck_assert_int_eq (picture_get (converted, i / 4, i % 4, 0), greys[i % 4]);
+  ck_assert_int_eq (picture_get (bordered, 0, 0, 0), 0);
+  ck_assert_int_eq (picture_get (bordered, 0, 0, 4), greys[0]);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_chroma_sites)
+{
+  static const struct
+  {
+    const char *name;
+    gboolean x, y;
+  } sites[] = { { "jpeg" }, { "mpeg2", TRUE }, { "cosited", TRUE, TRUE },
+    { "dv", TRUE, TRUE } };
+  g_autoptr (Picture) in = picture_new_random ("I420", 32, 16);
+
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (sites); i++) {
+    const char *to = i % 2 ? "NV12" : "RGB";
+    g_autoptr (GstHarness) h = harness_new (
+        "clresize width=24 ! capsfilter caps=video/x-raw,format=%s", to);
+    ClvResizeParams params = { CLV_RESIZE_LINEAR,
+      .from = { { 0.299, 0.114 }, sites[i / 2].x, sites[i / 2].y } };
+
+    if (i % 2)
+      params.to = params.from;
+    harness_set_caps_with (h, in, "chroma-site", sites[i / 2].name);
+    assert_resized (h, in, to, 24, 12, params);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_converts_colorimetry)
+{
+  g_autoptr (GstHarness) h =
+      harness_new ("clresize ! capsfilter "
+                   "caps=video/x-raw,colorimetry=bt709,chroma-site=mpeg2");
+  g_autoptr (Picture) in = picture_new_random ("I420", 32, 16);
+
+  harness_set_caps_with (h, in, "colorimetry", "1:4:0:0");
+  assert_resized (h, in, "I420", 32, 16,
+      (ClvResizeParams){ CLV_RESIZE_LINEAR, .from = { { 0.299, 0.114, TRUE } },
+          .to = { { 0.2126, 0.0722 }, TRUE } });
 }
 GST_END_TEST;
 
@@ -378,7 +521,11 @@ resize_suite (void)
   tcase_add_test (tcase, test_properties_while_playing);
   tcase_add_test (tcase, test_to_rgb);
   tcase_add_test (tcase, test_converts_only_if_it_must);
-  tcase_add_test (tcase, test_refuses_other_conversions);
+  tcase_add_test (tcase, test_conversions);
+  tcase_add_test (tcase, test_format_table);
+  tcase_add_test (tcase, test_full_range_greys);
+  tcase_add_test (tcase, test_chroma_sites);
+  tcase_add_test (tcase, test_converts_colorimetry);
   tcase_add_test (tcase, test_negotiates_as_videoscale);
   tcase_add_test (tcase, test_width_follows_wide_pixels);
   tcase_add_test (tcase, test_passthrough);

@@ -66,6 +66,13 @@ picture_new_random (const char *format, int width, int height)
 
   for (gsize i = 0; i < picture->size; i++)
     picture->data[i] = test_random_int (0, 255);
+
+  /* Levels in the low bits would otherwise nearly all be beyond white. */
+  const ClvFormat *layout = picture->frame.format;
+  int bits = layout->depth + layout->padding_bits;
+
+  for (gsize i = 1; i < picture->size && bits % 8 != 0; i += 2)
+    picture->data[i] &= (1 << bits % 8) - 1;
   return picture;
 }
 
@@ -110,19 +117,23 @@ sample (const Picture *picture, int component, int x, int y)
 int
 picture_get (const Picture *picture, int component, int x, int y)
 {
+  const ClvFormat *format = picture->frame.format;
   const guint8 *p = sample (picture, component, x, y);
 
-  return picture->frame.format->sample_size == 1 ? p[0] : p[0] | p[1] << 8;
+  if (format->sample_size == 1)
+    return p[0];
+  return p[format->big_endian] | p[!format->big_endian] << 8;
 }
 
 void
 picture_set (Picture *picture, int component, int x, int y, int value)
 {
+  const ClvFormat *format = picture->frame.format;
   guint8 *p = sample (picture, component, x, y);
 
-  p[0] = value;
-  if (picture->frame.format->sample_size == 2)
-    p[1] = value >> 8;
+  p[format->big_endian] = value;
+  if (format->sample_size == 2)
+    p[!format->big_endian] = value >> 8;
 }
 
 void

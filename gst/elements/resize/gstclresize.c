@@ -4,9 +4,9 @@
  * @title: clresize
  *
  * Resizes video on an OpenCL device. It negotiates as videoscale does, adds
- * borders to keep the picture's shape, and converts 8-bit YUV to RGB in the
- * same pass if downstream asks for that. Metas come out in output coordinates,
- * and a #GstClvResizeMeta leads back to the input.
+ * borders to keep the picture's shape, and converts to any other of its formats
+ * in the same pass if downstream asks for that. Metas come out in output
+ * coordinates, and a #GstClvResizeMeta leads back to the input.
  *
  * ## Example launch line
  * |[
@@ -14,11 +14,12 @@
  *   clresize width=640 height=640 ! video/x-raw,format=RGB ! fakesink
  * ]|
  */
-#include "gstclvscalecaps.h"
+#include "gstclvconvertcaps.h"
 
 #include "cl/resize/resize.h"
 #include "gst/base/gstclvfilter.h"
 #include "gst/base/gstclvgeometry.h"
+#include "gst/base/gstclvscalecaps.h"
 
 typedef struct
 {
@@ -62,6 +63,14 @@ place_picture (const GstClvFrame *frame)
       get_shape (in), get_shape (out), align_x, align_y);
 }
 
+static ClvColorimetry
+get_colorimetry (const GstVideoInfo *info)
+{
+  return (ClvColorimetry){ gst_clv_matrix_from_info (info),
+    (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+    (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0 };
+}
+
 static ClvResizeParams
 make_params (const GstClvFrame *frame, GstVideoRectangle picture)
 {
@@ -75,7 +84,7 @@ make_params (const GstClvFrame *frame, GstVideoRectangle picture)
     borders.bottom = frame->out.height - borders.top - picture.h / 2;
   }
   return (ClvResizeParams){ settings->method, borders, settings->border_color,
-    gst_clv_matrix_from_info (frame->in_info) };
+    get_colorimetry (frame->in_info), get_colorimetry (frame->out_info) };
 }
 
 static void
@@ -98,13 +107,17 @@ gst_cl_resize_footprint (const GstClvFrame *frame)
 }
 
 static GstCaps *
-gst_cl_resize_transform_caps (
-    GstClvFilter *filter, GstPadDirection direction, GstCaps *caps)
+gst_cl_resize_transform_caps (GstBaseTransform *trans,
+    GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
   gint width, height;
 
-  g_object_get (filter, "width", &width, "height", &height, NULL);
-  return gst_clv_scale_caps_transform (caps, direction, width, height);
+  g_object_get (trans, "width", &width, "height", &height, NULL);
+  g_autoptr (GstCaps) plain = gst_clv_caps_to_plain (caps);
+  g_autoptr (GstCaps) scaled =
+      gst_clv_scale_caps_transform (plain, direction, width, height);
+
+  return gst_clv_convert_caps_transform (scaled, direction, filter);
 }
 
 static GstCaps *
@@ -114,7 +127,8 @@ gst_cl_resize_fixate_caps (GstClvFilter *filter, GstPadDirection direction,
   gint width, height;
 
   g_object_get (filter, "width", &width, "height", &height, NULL);
-  return gst_clv_scale_caps_fixate (caps, othercaps, direction, width, height);
+  return gst_clv_scale_caps_fixate (caps,
+      gst_clv_convert_caps_fixate (caps, othercaps), direction, width, height);
 }
 
 /* Caps that differ only in leaving square pixels unsaid pass through too. */
@@ -183,18 +197,19 @@ gst_cl_resize_class_init (GstClResizeClass *klass)
   GstClvFilterClass *filter_class = GST_CLV_FILTER_CLASS (klass);
 
   GST_BASE_TRANSFORM_CLASS (klass)->set_caps = gst_cl_resize_set_caps;
+  GST_BASE_TRANSFORM_CLASS (klass)->transform_caps =
+      gst_cl_resize_transform_caps;
   GST_CLV_BASE_CLASS_SET_ALGORITHM (base_class, clv_resize);
   base_class->footprint = gst_cl_resize_footprint;
   base_class->render = gst_cl_resize_render;
   base_class->renders_fields = TRUE;
   base_class->adds_resize_meta = TRUE;
-  filter_class->transform_caps = gst_cl_resize_transform_caps;
   filter_class->fixate_caps = gst_cl_resize_fixate_caps;
   gst_clv_filter_class_set_caps (filter_class, gst_clv_caps_new (TRUE));
   add_properties (klass);
   gst_clv_element_class_describe (klass, "clresize", "OpenCL video scaler",
       "Filter/Converter/Video/Scaler",
-      "Resizes and letterboxes video, and converts YUV to RGB on the way");
+      "Resizes and letterboxes video, and converts its format on the way");
 }
 
 static void

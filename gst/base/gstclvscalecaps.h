@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The caps that clresize can turn others into. In both functions, @width and
- * @height are its properties, and @direction is that of the pad with @caps. */
+/* The caps of a filter that changes the size and nothing else. In both
+ * functions, @width and @height are its properties, and @direction is that of
+ * the pad with @caps. */
 #pragma once
 
 #include <gst/gst.h>

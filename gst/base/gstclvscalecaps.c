@@ -1,31 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvscalecaps.h"
 
-#include "cl/frame/format.h"
+#include "gstclvcaps.h"
 #include "gst/base/gstclvgeometry.h"
 
 #define PAR "pixel-aspect-ratio"
-
-/* Caps for all 8-bit formats of @model. */
-static GstStructure *
-formats_of (ClvColorModel model)
-{
-  GstStructure *structure = gst_structure_new_empty ("video/x-raw");
-  GValue names = G_VALUE_INIT;
-
-  g_value_init (&names, GST_TYPE_LIST);
-  for (const ClvFormat *format = clv_formats; format->name; format++) {
-    GValue name = G_VALUE_INIT;
-
-    if (format->model == model && format->depth == 8) {
-      g_value_set_static_string (
-          g_value_init (&name, G_TYPE_STRING), format->name);
-      gst_value_list_append_and_take_value (&names, &name);
-    }
-  }
-  gst_structure_take_value (structure, "format", &names);
-  return structure;
-}
 
 /* Takes @structure, and returns what the properties leave of it, or NULL. */
 static GstStructure *
@@ -68,44 +47,16 @@ GstCaps *
 gst_clv_scale_caps_transform (
     const GstCaps *caps, GstPadDirection direction, gint width, gint height)
 {
-  gboolean downstream = direction == GST_PAD_SINK;
-  g_autoptr (GstStructure) from =
-      formats_of (downstream ? CLV_MODEL_YUV : CLV_MODEL_RGB);
-  g_autoptr (GstStructure) to =
-      formats_of (downstream ? CLV_MODEL_RGB : CLV_MODEL_YUV);
-  GstCaps *same = gst_caps_new_empty (), *converted = gst_caps_new_empty ();
+  GstCaps *all = gst_caps_new_empty ();
 
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     GstStructure *other =
         resized (gst_caps_get_structure (caps, i), direction, width, height);
 
-    if (!other)
-      continue;
-    if (gst_structure_can_intersect (other, from)) {
-      GstStructure *copy = gst_structure_copy (other);
-
-      gst_structure_remove_fields (copy, "colorimetry", "chroma-site", NULL);
-      gst_structure_set_value (
-          copy, "format", gst_structure_get_value (to, "format"));
-      converted = gst_caps_merge_structure (converted, copy);
-    }
-    same = gst_caps_merge_structure (same, other);
+    if (other)
+      all = gst_caps_merge_structure (all, other);
   }
-  return gst_caps_merge (same, converted);
-}
-
-/* Takes @othercaps, and returns the first of them that keeps the format of
- * @given, or else the first. */
-static GstCaps *
-prefer_same_format (const GstStructure *given, GstCaps *othercaps)
-{
-  g_autoptr (GstCaps) all = othercaps;
-  g_autoptr (GstCaps) format = gst_caps_new_simple ("video/x-raw", "format",
-      G_TYPE_STRING, gst_structure_get_string (given, "format"), NULL);
-  g_autoptr (GstCaps) same =
-      gst_caps_intersect_full (all, format, GST_CAPS_INTERSECT_FIRST);
-
-  return gst_caps_copy_nth (gst_caps_is_empty (same) ? all : same, 0);
+  return all;
 }
 
 /* Unsaid, the colorimetry of YUV follows from the height: a picture that went
@@ -117,8 +68,9 @@ keep_colorimetry (const GstCaps *in, GstCaps *out)
 
   if (gst_structure_has_field (
           gst_caps_get_structure (out, 0), "colorimetry") ||
-      !gst_video_info_from_caps (&from, in) ||
-      !gst_video_info_from_caps (&to, out) || from.finfo != to.finfo ||
+      !gst_clv_caps_parse (in, &from, NULL) ||
+      !gst_clv_caps_parse (out, &to, NULL) || !GST_VIDEO_INFO_IS_YUV (&from) ||
+      !GST_VIDEO_INFO_IS_YUV (&to) ||
       gst_video_colorimetry_is_equal (&from.colorimetry, &to.colorimetry))
     return;
 
@@ -132,7 +84,7 @@ gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
 {
   const GstStructure *given = gst_caps_get_structure (caps, 0);
   GstClvShape shape = gst_clv_shape_from_structure (given);
-  GstCaps *result = prefer_same_format (given, othercaps);
+  GstCaps *result = gst_caps_make_writable (gst_caps_truncate (othercaps));
   GstStructure *other = gst_caps_get_structure (result, 0);
 
   if (direction == GST_PAD_SRC && !gst_structure_has_field (other, PAR))
