@@ -8,13 +8,10 @@
  * input, has each of its pixels located instead. */
 
 #define RUN 16
-#define MAX_ERROR 0.01f
 /* Rows are made in chunks. A chunk's runs need four more nodes than they are.
  */
 #define MAX_NODES 128
 #define MAX_RUNS (MAX_NODES - 4)
-/* More than a position can change by rounding, in pixels. */
-#define SLACK (1.0f / 64)
 #define LANES ((float16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 
 /* Eight pixels of one byte mostly have their taps in a window that is sixteen

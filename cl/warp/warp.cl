@@ -16,6 +16,10 @@
  * row fits in 15 bits. */
 #define FRACTION_BITS 7
 #define ONE (1 << FRACTION_BITS)
+/* More than rounding can move a position, in pixels. */
+#define SLACK (1.0f / 64)
+/* How far off a position may be that is interpolated rather than located. */
+#define MAX_ERROR 0.01f
 
 typedef struct
 {
@@ -51,6 +55,13 @@ tap_weight (Floats offset, bool inner)
   return ((2.5f - 0.5f * d) * d - 4) * d + 2;
 }
 
+/* The half rounds them in the end. */
+INLINE void
+start_sums (Floats *sums)
+{
+  sums[0] = sums[1] = sums[2] = sums[3] = 0.5f;
+}
+
 INLINE void
 accumulate (Floats *sums, Words pixels, Floats weight, int size)
 {
@@ -66,7 +77,7 @@ round_sums (const Floats *sums, int size)
 
 #pragma unroll
   for (int c = 0; c < size; c++) {
-    Ints level = to_ints (sums[c] + 0.5f);
+    Ints level = to_ints (sums[c]);
 
     pixels |= to_words (CLAMP (level, 0, 255)) << 8 * c;
   }
@@ -100,8 +111,9 @@ sample_anywhere (Input in, Points p, bool repeat_edges, int size)
   /* Conversion truncates, so it is given positive numbers. */
   Ints left = to_ints (x + TAPS) - TAPS - REACH;
   Ints top = to_ints (y + TAPS) - TAPS - REACH;
-  Floats sums[4] = { 0, 0, 0, 0 };
+  Floats sums[4];
 
+  start_sums (sums);
 #pragma nounroll
   for (int tap = 0; tap < TAPS * TAPS; tap++) {
     int i = tap % TAPS, j = tap / TAPS;
@@ -126,8 +138,9 @@ sample_cubic (Input in, Points p, int size)
   Ints column = to_ints (p.x), row = to_ints (p.y);
   Floats dx = p.x - to_floats (column), dy = p.y - to_floats (row);
   Ints offsets = (row - 1) * in.stride + (column - 1) * size;
-  Floats sums[4] = { 0, 0, 0, 0 };
+  Floats sums[4];
 
+  start_sums (sums);
 #pragma nounroll
   for (int j = 0; j < 4; j++, offsets += in.stride) {
     Floats weight = tap_weight (dy - (float) (j - 1), j == 1 || j == 2);

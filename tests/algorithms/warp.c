@@ -243,14 +243,14 @@ test_linear (ClvQueue *queue)
     check_layout (queue, i, CLV_WARP_LINEAR);
 }
 
-/* Only the loading of pixels differs by layout, and each program takes seconds
- * to compile. NV12 and RGB have three of the four sizes of pixel between them.
- */
+/* Each program takes seconds to compile, and the cubic filter adds little that
+ * depends on the layout: only on a CPU does it load pixels in its own way. */
 static void
 test_cubic (ClvQueue *queue)
 {
   for (int i = 0; i < (int) G_N_ELEMENTS (layouts); i++) {
-    if (i % 2 == 1 || test_soaking ())
+    if (i == 1 || (i == 3 && queue->variant == CLV_VARIANT_CPU) ||
+        test_soaking ())
       check_layout (queue, i, CLV_WARP_CUBIC);
   }
 }
