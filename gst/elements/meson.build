@@ -15,6 +15,7 @@ plugin_sources = files(
   'resize/gstclvconvertcaps.c',
   'warp/gstclvlens.c',
   'warp/gstclvorientation.c',
+  'warp/gstclwarp.c',
 )
 calibration_sources = files('warp/gstclvcalibration.c', 'warp/gstclvdocument.c')
 

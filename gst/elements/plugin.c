@@ -13,6 +13,7 @@ plugin_init (GstPlugin *plugin)
   gboolean ok = TRUE;
 
   REGISTER ("clresize", gst_cl_resize);
+  REGISTER ("clwarp", gst_cl_warp);
   REGISTER ("clbilateral", gst_cl_bilateral);
   REGISTER ("clfast", gst_cl_fast);
   REGISTER ("cllktracker", gst_cl_lk_tracker);

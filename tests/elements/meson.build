@@ -18,6 +18,7 @@ element_tests = [
   ['resize.c', '../reference/resize.c'],
   ['streams.c'],
   ['tvl1.c', '../reference/tvl1.c'],
+  ['warp.c', '../reference/warp.c'],
 ]
 
 harness_deps = [support_dep, base_dep, gst_check_dep, gst_app_dep,

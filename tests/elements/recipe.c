@@ -148,6 +148,10 @@ recipe_change_properties (GstElement *element, guint choice)
   } properties[] = {
     { "clresize", "method", { "linear", "area", "lanczos" } },
     { "clresize", "add-borders", { "true", "false", "true" } },
+    { "clwarp", "video-direction", { "identity", "90r", "horiz" } },
+    { "clwarp", "intrinsics", { "<>", "<40,40,20,20>", "<9,9,50,0>" } },
+    { "clwarp", "lens", { "none", "fisheye", "fisheye" } },
+    { "clwarp", "view", { "same", "inside", "whole" } },
     { "clbilateral", "diameter", { "1", "5", "13" } },
     { "clbilateral", "sigma-color", { "1", "25", "500" } },
     { "clfast", "threshold", { "1", "20", "254" } },

@@ -110,6 +110,23 @@ class Recipes(ClipTest):
             with self.subTest(page=page.name):
                 self.follow(page, code_blocks(page, "sh")[0])
 
+    def test_undistorted_tracks(self):
+        (self.folder / "camera.yaml").write_text(
+            "K: [300.5, 0, 160, 0, 300.5, 120, 0, 0, 1]\nD: [-0.25, 0, 0, 0, 0]\n"
+        )
+        self.shell("localedef -i de_DE -f UTF-8 ./de_DE.UTF-8")
+        (recipe,) = (b for b in code_blocks("docs/recipes.md", "sh") if "clwarp" in b)
+        points = []
+        for script in [recipe, re.sub(r"clwarp \S+", "identity", recipe)]:
+            self.shell(f"LOCPATH=. LC_ALL=de_DE.UTF-8 {script}")
+            last = (self.folder / "undistorted.jsonl").read_text().splitlines()[-1]
+            points.append([(t["x"], t["y"]) for t in json.loads(last)["tracks"]])
+
+        rays, seen = (np.array(points) - (160, 120)) / 300.5
+        self.assertGreater(len(rays), 50)
+        distorted = rays * (1 - 0.25 * (rays**2).sum(1, keepdims=True))
+        np.testing.assert_allclose(distorted, seen, atol=0.01 / 300)
+
     def test_json_ignores_the_locale(self):
         self.shell("localedef -i de_DE -f UTF-8 ./de_DE.UTF-8")
         german = {"LOCPATH": str(self.folder), "LC_ALL": "de_DE.UTF-8"}

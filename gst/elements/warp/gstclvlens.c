@@ -268,8 +268,9 @@ gst_clv_lens_add_properties (
           "How much of the corrected picture to show", view_type, default_view,
           GST_CLV_PARAM_PLAYING),
         LENS_SETTING (view) },
-    { g_param_spec_enum ("method", "Method", "The filter", method_type,
-          CLV_WARP_LINEAR, GST_CLV_PARAM_PLAYING),
+    { g_param_spec_enum ("method", "Method",
+          "The filter that resamples the picture", method_type, CLV_WARP_LINEAR,
+          GST_CLV_PARAM_PLAYING),
         LENS_SETTING (method) },
     { g_param_spec_int ("width", "Width",
           "Output width (0 = from the height and the picture's shape, or from "
