@@ -57,6 +57,34 @@ call (const char *name, void *object)
   return ((Call) dlsym (RTLD_DEFAULT, name)) (object, NULL, NULL, NULL, NULL);
 }
 
+/* The start of a GstMiniObject. Its header would clash with the wrappers. */
+typedef struct
+{
+  uintptr_t type;
+  int refcount, lockstate, flags;
+  void *copy;
+  int (*dispose) (void *object);
+} MiniObject;
+
+static int (*dispose_buffer) (void *buffer);
+
+static int
+acquire_and_dispose (void *buffer)
+{
+  __tsan_acquire (buffer);
+  return dispose_buffer (buffer);
+}
+
+/* GStreamer often drops a buffer's last reference out of our sight. This puts
+ * the moment before its metas are freed back in view. */
+static void
+watch_disposal (MiniObject *buffer)
+{
+  if (buffer->dispose != acquire_and_dispose)
+    dispose_buffer = buffer->dispose;
+  buffer->dispose = acquire_and_dispose;
+}
+
 /* clang-format off */
 TAKES (g_mutex_lock) GIVES (g_mutex_unlock)
 TAKES (g_rec_mutex_lock) GIVES (g_rec_mutex_unlock)
@@ -74,6 +102,10 @@ WRAP (g_thread_pool_free, , __tsan_acquire (&pools))
 /* Whoever drops the last reference sees what the others did. Which one that is
  * cannot be told from here, so every unref counts, and may hide a race. */
 WRAP (gst_mini_object_unref, __tsan_release (a); __tsan_acquire (a), )
+WRAP (gst_clear_mini_object,
+    if (*(void **) a) __tsan_release (*(void **) a), )
+WRAP (gst_pad_push, __tsan_release (b), )
+WRAP (gst_buffer_add_meta, watch_disposal (a), )
 WRAP (g_object_unref, __tsan_release (a); __tsan_acquire (a), )
 WRAP (g_bytes_unref, __tsan_release (a); __tsan_acquire (a), )
 WRAP (g_atomic_rc_box_release_full, __tsan_release (a); __tsan_acquire (a), )
