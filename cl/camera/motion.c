@@ -17,8 +17,8 @@ clv_extent (double width, double height)
     { width / 2 / radius, height / 2 / radius } };
 }
 
-static ClvTransform
-to_matrix (const ClvMotion *motion)
+ClvTransform
+clv_motion_to_matrix (const ClvMotion *motion)
 {
   const double *p = motion->p;
   double zoom = 1 + p[CLV_MOTION_ZOOM], roll = p[CLV_MOTION_ROLL];
@@ -50,7 +50,8 @@ from_matrix (ClvTransform matrix)
 ClvMotion
 clv_motion_then (const ClvMotion *first, const ClvMotion *second)
 {
-  ClvTransform a = to_matrix (first), b = to_matrix (second);
+  ClvTransform a = clv_motion_to_matrix (first),
+               b = clv_motion_to_matrix (second);
 
   return from_matrix (clv_transform_then (&a, &b));
 }
@@ -58,7 +59,7 @@ clv_motion_then (const ClvMotion *first, const ClvMotion *second)
 ClvMotion
 clv_motion_invert (const ClvMotion *motion)
 {
-  ClvTransform matrix = to_matrix (motion);
+  ClvTransform matrix = clv_motion_to_matrix (motion);
 
   return from_matrix (clv_transform_invert (&matrix));
 }
@@ -91,7 +92,7 @@ clv_motion_to_pixels (
       from->radius } };
   ClvTransform restore = { { to->radius, 0, to->centre.x, 0, to->radius,
       to->centre.y, 0, 0, 1 } };
-  ClvTransform matrix = to_matrix (motion);
+  ClvTransform matrix = clv_motion_to_matrix (motion);
 
   matrix = clv_transform_then (&centre, &matrix);
   matrix = clv_transform_then (&matrix, &restore);
@@ -149,6 +150,8 @@ normal_equations (
     double dx = weight * (to.x - from.x), dy = weight * (to.y - from.y);
     double outward = to.x * dx + to.y * dy;
 
+    if (weight == 0)
+      continue;
     squared_weights += weight * weight;
     add_moments (&s, from, weight);
     add_moments (&u, from, weight * to.x);
@@ -219,8 +222,9 @@ clv_motion_fit (const ClvMatch *matches, int n_matches, ClvPoint corner,
     return FALSE;
   band.size = clv_band_factor (&band);
 
-  int determined =
-      count_determined (&band, corner, max_gain * max_gain / typical_weight);
+  int determined = isinf (max_gain)
+      ? band.size
+      : count_determined (&band, corner, max_gain * max_gain / typical_weight);
 
   *model = MAX (determined / 2, 1) - 1;
   band.size = 2 * ((int) *model + 1);

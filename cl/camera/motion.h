@@ -127,6 +127,8 @@ ClvMotion clv_motion_scale (const ClvMotion *motion, double factor);
 ClvMotion clv_motion_add (
     const ClvMotion *motion, double factor, const ClvMotion *other);
 
+/* The matrix in centred coordinates. */
+ClvTransform clv_motion_to_matrix (const ClvMotion *motion);
 /* The matrix that does in pixels what @motion does from the
  * centred coordinates of @from to those of @to. Its last element is 1. */
 ClvTransform clv_motion_to_pixels (

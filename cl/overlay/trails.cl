@@ -91,7 +91,7 @@ extend_trails (__global const ClvListHeader *list, int room,
     uint frames = track->age - old->age;
 
     for (int k = 2 - min (frames, 2u);
-         frames < length && k < old->count && count < length; k++)
+         frames < (uint) length && k < old->count && count < length; k++)
       points[count++] = trail_points (old)[k];
   }
   trail->id = track->id;

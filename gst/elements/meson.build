@@ -6,6 +6,7 @@ plugin_sources = files(
   'gstclflowenc.c',
   'gstclkeypointenc.c',
   'gstcloverlay.c',
+  'gstclstabilize.c',
   'gstcltvl1flow.c',
   'lk/gstcllkactions.c',
   'lk/gstcllkrequests.c',

@@ -15,6 +15,7 @@ plugin_init (GstPlugin *plugin)
   REGISTER ("clresize", gst_cl_resize);
   REGISTER ("clwarp", gst_cl_warp);
   REGISTER ("clbilateral", gst_cl_bilateral);
+  REGISTER ("clstabilize", gst_cl_stabilize);
   REGISTER ("clfast", gst_cl_fast);
   REGISTER ("cllktracker", gst_cl_lk_tracker);
   REGISTER ("clcameramotion", gst_cl_camera_motion);

@@ -24,6 +24,7 @@ extern const BenchCase bench_resize_cases[];
 extern const BenchCase bench_bilateral_cases[];
 extern const BenchCase bench_fast_cases[];
 extern const BenchCase bench_lk_cases[];
+extern const BenchCase bench_camera_cases[];
 extern const BenchCase bench_tvl1_cases[];
 extern const BenchCase bench_warp_cases[];
 

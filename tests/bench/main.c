@@ -16,6 +16,7 @@ static const BenchCase *const tables[] = {
   bench_bilateral_cases,
   bench_fast_cases,
   bench_lk_cases,
+  bench_camera_cases,
   bench_tvl1_cases,
   bench_warp_cases,
   NULL,
@@ -84,9 +85,8 @@ main (int argc, char **argv)
   gst_init (NULL, NULL);
   g_option_context_set_summary (context,
       "Runs the cases whose names contain any of the words, or all of them.\n"
-      "The words pipelines, conversions, overhead, start-up and growth name "
-      "tables of their "
-      "own;\n"
+      "The words pipelines, conversions, stabilize, overhead, start-up and "
+      "growth name tables of their own;\n"
       "the last goes up to 8K, and runs only when named. With ./run bench, "
       "--variants\n"
       "repeats all of it for each kernel variant.");
@@ -115,6 +115,8 @@ main (int argc, char **argv)
     bench_pipelines (&options);
   if (is_wanted ("conversions", argv + 1))
     bench_conversions (&options);
+  if (is_wanted ("stabilize", argv + 1))
+    bench_stabilize (&options, !no_peers);
   if (is_wanted ("overhead", argv + 1))
     bench_overhead (&options);
   if (is_wanted ("start-up", argv + 1))

@@ -1,7 +1,8 @@
-bench_cases = ['bilateral.c', 'fast.c', 'lk.c', 'lk-job.c', 'resize.c', 'tvl1.c', 'flow-run.c',
+bench_cases = ['bilateral.c', 'camera.c', 'fast.c', 'lk.c', 'lk-job.c', 'resize.c', 'tvl1.c', 'flow-run.c',
   'warp.c', '../reference/tvl1.c']
 accuracy_sources = ['accuracy-flow.c', 'accuracy-tracks.c', 'flow-run.c', 'lk-job.c']
-opencv_sources = ['opencv.cpp', 'opencv-bilateral.cpp', 'opencv-fast.cpp', 'opencv-lk.cpp',
+opencv_sources = ['opencv.cpp', 'opencv-bilateral.cpp', 'opencv-camera.cpp',
+  'opencv-fast.cpp', 'opencv-lk.cpp',
   'opencv-resize.cpp', 'opencv-tvl1.cpp', 'opencv-warp.cpp']
 npp_sources = ['npp-bilateral.c', 'npp-peer.c', 'npp-resize.c', 'npp-warp.c']
 
@@ -15,7 +16,7 @@ bench_lib = static_library('bench', 'footage.c', 'peers.c', 'samples.c',
   dependencies: bench_deps)
 
 executable('clv-bench', 'main.c', 'measure.c', 'floor.c', 'overhead.c', 'pipelines.c',
-  'conversions.c', 'streams.c', bench_cases, embed.process('floor.cl'),
+  'conversions.c', 'stabilize.c', 'streams.c', bench_cases, embed.process('floor.cl'),
   export_dynamic: true,
   link_with: bench_lib,
   dependencies: bench_deps)

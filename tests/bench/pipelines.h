@@ -6,6 +6,7 @@
 
 /* Frames a second and latency, beside videoscale and with several streams. */
 void bench_pipelines (const BenchOptions *options);
+void bench_stabilize (const BenchOptions *options, gboolean with_peers);
 /* From starting a process to its first results, with warm caches. */
 void bench_start_up (char **environment);
 /* Time and memory of each element from 480p to 8K. */

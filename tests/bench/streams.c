@@ -83,14 +83,20 @@ arrive (GstElement *sink, GstBuffer *buffer, GstPad *pad, Stream *stream)
   g_async_queue_push (stream->owner->arrivals, arrival);
 }
 
-/* There and back again, so that there is never a cut. The PTS is the time of
- * sending. */
+int
+streams_picture_index (guint frame)
+{
+  int step = (int) (frame % (2 * N_PICTURES - 2));
+
+  return MIN (step, 2 * N_PICTURES - 2 - step);
+}
+
+/* The PTS is the time of sending. */
 static void
 send (Stream *stream)
 {
-  guint step = stream->frame++ % (2 * N_PICTURES - 2);
   const Picture *picture =
-      stream->owner->pictures[MIN (step, 2 * N_PICTURES - 2 - step)];
+      stream->owner->pictures[streams_picture_index (stream->frame++)];
   GstBuffer *buffer = gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY,
       picture->data, picture->size, 0, picture->size, NULL, NULL);
 
@@ -139,6 +145,8 @@ streams_new (const StreamsJob *job, GstContext *context, guint count)
   for (guint i = 0; i < count; i++) {
     streams->streams[i].owner = streams;
     start (&streams->streams[i], job, context);
+    for (guint k = 0; k < job->held; k++)
+      send (&streams->streams[i]);
   }
   streams_run (streams, 0, WARM_UP_FRAMES, NULL);
   return streams;

@@ -13,6 +13,8 @@ typedef struct
   int width, height;
   /* Whether the sink also maps the buffer. */
   gboolean read_data;
+  /* How many frames the elements hold back. */
+  guint held;
 } StreamsJob;
 
 typedef struct _Streams Streams;
@@ -21,6 +23,10 @@ typedef struct _Streams Streams;
  * program. */
 Streams *streams_new (const StreamsJob *job, GstContext *context, guint count);
 void streams_free (Streams *streams);
+
+/* Which picture of the footage frame @frame shows. They go there and back
+ * again, so that there is never a cut. */
+int streams_picture_index (guint frame);
 
 /* A reference to an element of the first pipeline. */
 GstElement *streams_get_element (Streams *streams, const char *name);

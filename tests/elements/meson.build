@@ -16,6 +16,7 @@ element_tests = [
   ['random.c', 'recipe.c'],
   ['repeats.c'],
   ['resize.c', '../reference/resize.c'],
+  ['stabilize.c'],
   ['streams.c'],
   ['tvl1.c', '../reference/tvl1.c'],
   ['warp.c', '../reference/warp.c'],

@@ -162,6 +162,9 @@ recipe_change_properties (GstElement *element, guint choice)
     { "cltvl1flow", "preset", { "fast", "balanced", "classic" } },
     { "cltvl1flow", "downscale", { "1", "2", "8" } },
     { "cltvl1flow", "warm-start", { "true", "false", "true" } },
+    { "clcameramotion", "model", { "translation", "affine", "homography" } },
+    { "clstabilize", "mode", { "follow", "tripod", "follow" } },
+    { "clstabilize", "crop", { "0.01", "0.1", "0.5" } },
     { "cloverlay", "flow", { "color", "arrows", "none" } },
   };
 

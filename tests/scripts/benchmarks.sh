@@ -14,7 +14,7 @@ build_benchmarks() {
   need "${build_packages[@]}" "${media_packages[@]}" gstreamer1.0-libav
   need_device
   if [ "$1" = --peers ]; then
-    need g++ libopencv-contrib-dev
+    need g++ libopencv-contrib-dev ffmpeg
     # A build from before OpenCV was there has to look for it again.
     [ -f "$programs/peer-opencv.so" ] || rm -rf "$top/build-bench"
   fi

@@ -13,6 +13,9 @@ from support import DX, DY, FRAMES, TOP, ClipTest, code_blocks
 STAND_INS = {
     r"v4l2src": "filesrc location=in.mp4 ! decodebin",
     r"autovideosink": "fakesink",
+    # These come with the base plugins and the good ones.
+    r"x264enc": "jpegenc",
+    r"mp4mux": "qtmux",
 }
 
 
@@ -53,7 +56,33 @@ class Recipes(ClipTest):
         self.assertGreater(int(counts[-1]), 50)
 
     def test_preview(self):
-        self.assertIn("Got EOS", self.follow("docs/recipes.md", "autovideosink"))
+        self.assertIn("Got EOS", self.follow("docs/recipes.md", "cloverlay keypoints"))
+
+    def test_live_stabilizer(self):
+        for setting in ["lookahead=4", "mode=tripod"]:
+            self.assertIn("Got EOS", self.follow("docs/recipes.md", setting))
+
+    def test_steady_file_keeps_its_sound(self):
+        # It is longer than the lookahead, and than a default queue.
+        self.shell(
+            "gst-launch-1.0 qtmux name=m ! filesink location=action.mp4"
+            " videotestsrc num-buffers=60 ! video/x-raw,format=I420,width=96,height=64"
+            " ! jpegenc ! queue ! m. audiotestsrc num-buffers=86 ! queue ! m."
+        )
+        self.follow("docs/recipes.md", "action.mp4")
+        for pad in ["video_0", "audio_0"]:
+            times = [
+                re.findall(
+                    r"pts: (\S+), duration: (\S+),",
+                    self.shell(
+                        f"gst-launch-1.0 -v filesrc location={name} ! qtdemux name=d"
+                        f" d.{pad} ! fakesink silent=false"
+                    ),
+                )
+                for name in ["action.mp4", "steady.mp4"]
+            ]
+            self.assertGreater(len(times[0]), 10)
+            self.assertEqual(times[0], times[1])
 
     def assert_flow_images(self, folder):
         for axis, motion in [("x", DX), ("y", DY)]:

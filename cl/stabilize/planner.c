@@ -4,7 +4,7 @@
  * shake that it leaves is measured as a field (shake.c), and goes to a filter
  * of its own (wobble.c). When the frame leaves, these give a matrix C and a
  * field d, and the output's pixel p shows the frame at C p + d (C p). */
-#include "stabilizer.h"
+#include "planner.h"
 
 #include "cadence.h"
 #include "shake.h"
@@ -34,7 +34,7 @@ typedef struct
   int n_frames;
 } Shot;
 
-struct _ClvStabilizer
+struct _ClvPlanner
 {
   ClvCameraMotion *camera;
   ClvField shake;
@@ -77,29 +77,29 @@ shot_free (gpointer data)
   g_free (shot);
 }
 
-ClvStabilizer *
-clv_stabilizer_new (void)
+ClvPlanner *
+clv_planner_new (void)
 {
-  ClvStabilizer *stabilizer = g_new0 (ClvStabilizer, 1);
+  ClvPlanner *planner = g_new0 (ClvPlanner, 1);
 
-  stabilizer->camera = clv_camera_motion_new ();
-  return stabilizer;
+  planner->camera = clv_camera_motion_new ();
+  return planner;
 }
 
 void
-clv_stabilizer_free (ClvStabilizer *stabilizer)
+clv_planner_free (ClvPlanner *planner)
 {
-  clv_stabilizer_reset (stabilizer);
-  clv_camera_motion_free (stabilizer->camera);
-  g_free (stabilizer);
+  clv_planner_reset (planner);
+  clv_camera_motion_free (planner->camera);
+  g_free (planner);
 }
 
 void
-clv_stabilizer_reset (ClvStabilizer *stabilizer)
+clv_planner_reset (ClvPlanner *planner)
 {
-  clv_camera_motion_reset (stabilizer->camera);
-  g_queue_clear_full (&stabilizer->shots, shot_free);
-  *stabilizer = (ClvStabilizer){ stabilizer->camera };
+  clv_camera_motion_reset (planner->camera);
+  g_queue_clear_full (&planner->shots, shot_free);
+  *planner = (ClvPlanner){ planner->camera };
 }
 
 /* Of the frame's width and height. */
@@ -111,11 +111,11 @@ kept_share (const ClvStabilizeParams *params)
 }
 
 static ClvPathParams
-path_params (const ClvStabilizer *stabilizer, const ClvStabilizeParams *params)
+path_params (const ClvPlanner *planner, const ClvStabilizeParams *params)
 {
   ClvPoint frame = clv_extent (params->width, params->height).corner;
   ClvPoint kept = kept_share (params);
-  double rate = stabilizer->cadence.rate;
+  double rate = planner->cadence.rate;
 
   return (ClvPathParams){ { kept.x * frame.x, kept.y * frame.y }, frame,
     params->smoothing * CALM *
@@ -126,19 +126,19 @@ path_params (const ClvStabilizer *stabilizer, const ClvStabilizeParams *params)
 /* Adds a frame to the last shot, or to a new one. Without @fit, nothing is
  * known about the frame. */
 static void
-add_frame (ClvStabilizer *stabilizer, const ClvStabilizeParams *params,
+add_frame (ClvPlanner *planner, const ClvStabilizeParams *params,
     ClvPathStep step, const ClvCameraFit *fit, gboolean cut)
 {
   static const ClvCameraFit nothing = { CLV_CAMERA_UNKNOWN };
-  ClvPathParams limits = path_params (stabilizer, params);
-  Shot *shot = g_queue_peek_tail (&stabilizer->shots);
+  ClvPathParams limits = path_params (planner, params);
+  Shot *shot = g_queue_peek_tail (&planner->shots);
   gboolean tripod = params->mode == CLV_STABILIZE_TRIPOD;
 
   if (!shot || cut || tripod != (shot->tripod != NULL)) {
     if (shot && shot->n_frames == 0)
-      shot_free (g_queue_pop_tail (&stabilizer->shots));
+      shot_free (g_queue_pop_tail (&planner->shots));
     shot = shot_new (params->mode);
-    g_queue_push_tail (&stabilizer->shots, shot);
+    g_queue_push_tail (&planner->shots, shot);
   }
   if (tripod) {
     ClvMotion correction = clv_tripod_hold (
@@ -148,50 +148,49 @@ add_frame (ClvStabilizer *stabilizer, const ClvStabilizeParams *params,
   } else {
     clv_path_push (shot->path, &limits, &step);
   }
-  clv_wobble_push (shot->wobble, &stabilizer->shake);
+  clv_wobble_push (shot->wobble, &planner->shake);
   shot->n_frames++;
 }
 
 static void
 settle_suspect (
-    ClvStabilizer *stabilizer, const ClvStabilizeParams *params, gboolean cut)
+    ClvPlanner *planner, const ClvStabilizeParams *params, gboolean cut)
 {
-  if (stabilizer->suspect.periods > 0)
-    add_frame (stabilizer, params, stabilizer->suspect, NULL, cut);
-  stabilizer->suspect.periods = 0;
+  if (planner->suspect.periods > 0)
+    add_frame (planner, params, planner->suspect, NULL, cut);
+  planner->suspect.periods = 0;
 }
 
 /* A blurred frame or a flash ends all tracks too, and starting again there
  * would make the picture jump. So a cut counts only between frames whose motion
  * is known, and if it does not leave far fewer corners. */
 void
-clv_stabilizer_push (ClvStabilizer *stabilizer,
-    const ClvStabilizeParams *params, const ClvTrack *tracks, int n_tracks,
-    double interval)
+clv_planner_push (ClvPlanner *planner, const ClvStabilizeParams *params,
+    const ClvTrack *tracks, int n_tracks, double interval)
 {
   ClvCameraParams camera = { CLV_MOTION_HOMOGRAPHY, params->width,
     params->height, .since_last_call = TRUE, .allows_wobble = TRUE };
   const ClvCameraFit *fit =
-      clv_camera_motion_fit (stabilizer->camera, &camera, tracks, n_tracks);
-  int periods = clv_cadence_count (&stabilizer->cadence, interval);
+      clv_camera_motion_fit (planner->camera, &camera, tracks, n_tracks);
+  int periods = clv_cadence_count (&planner->cadence, interval);
   gboolean known = fit->status == CLV_CAMERA_OK;
 
-  settle_suspect (stabilizer, params, known);
+  settle_suspect (planner, params, known);
   /* Residuals over times of different lengths cannot be compared. */
-  if (known && periods == stabilizer->periods)
-    clv_shake_update (&stabilizer->shake, fit, stabilizer->cadence.rate);
+  if (known && periods == planner->periods)
+    clv_shake_update (&planner->shake, fit, planner->cadence.rate);
   else
-    stabilizer->shake = (ClvField){ { 0 } };
-  stabilizer->periods = periods;
+    planner->shake = (ClvField){ { 0 } };
+  planner->periods = periods;
 
   ClvPathStep step = { fit->motion, known, periods };
 
-  if (fit->status == CLV_CAMERA_CUT && stabilizer->n_corners > 0 &&
-      fit->n_points > stabilizer->n_corners / 3)
-    stabilizer->suspect = step;
+  if (fit->status == CLV_CAMERA_CUT && planner->n_corners > 0 &&
+      fit->n_points > planner->n_corners / 3)
+    planner->suspect = step;
   else
-    add_frame (stabilizer, params, step, fit, FALSE);
-  stabilizer->n_corners = known ? fit->n_points : 0;
+    add_frame (planner, params, step, fit, FALSE);
+  planner->n_corners = known ? fit->n_points : 0;
 }
 
 /* Samples @wobble at the mesh's nodes, and keeps them within the frame. */
@@ -223,20 +222,20 @@ fill_mesh (ClvWarpGeometry *geometry, const ClvStabilizeParams *params,
 }
 
 void
-clv_stabilizer_pop (ClvStabilizer *stabilizer, const ClvStabilizeParams *params,
+clv_planner_pop (ClvPlanner *planner, const ClvStabilizeParams *params,
     ClvWarpGeometry *geometry)
 {
-  Shot *shot = g_queue_peek_head (&stabilizer->shots);
+  Shot *shot = g_queue_peek_head (&planner->shots);
 
   if (shot && shot->n_frames == 0) {
-    settle_suspect (stabilizer, params, TRUE);
-    shot = g_queue_peek_head (&stabilizer->shots);
+    settle_suspect (planner, params, TRUE);
+    shot = g_queue_peek_head (&planner->shots);
   }
   g_return_if_fail (shot && shot->n_frames > 0);
 
-  ClvPathParams limits = path_params (stabilizer, params);
+  ClvPathParams limits = path_params (planner, params);
   ClvExtent frame = clv_extent (params->width, params->height);
-  gboolean ends = stabilizer->shots.length > 1;
+  gboolean ends = planner->shots.length > 1;
   ClvField wobble = clv_wobble_pop (shot->wobble, limits.rate);
   ClvMotion correction;
 
@@ -250,7 +249,7 @@ clv_stabilizer_pop (ClvStabilizer *stabilizer, const ClvStabilizeParams *params,
     correction = clv_path_pop (shot->path, &limits, ends);
   }
   if (--shot->n_frames == 0 && ends)
-    shot_free (g_queue_pop_head (&stabilizer->shots));
+    shot_free (g_queue_pop_head (&planner->shots));
 
   ClvPoint kept = kept_share (params);
   ClvTransform to_window =

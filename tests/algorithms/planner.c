@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "cl/stabilize/cadence.h"
-#include "cl/stabilize/stabilizer.h"
+#include "cl/stabilize/planner.h"
 #include "tests/support/support.h"
 #include "tests/support/world.h"
 
@@ -59,7 +59,7 @@ static Seen *
 play (
     World *world, const ClvStabilizeParams *params, Script script, int n_frames)
 {
-  g_autoptr (ClvStabilizer) stabilizer = clv_stabilizer_new ();
+  g_autoptr (ClvPlanner) planner = clv_planner_new ();
   Seen *seen = g_new (Seen, n_frames);
 
   for (int t = 0; t < n_frames + params->lookahead; t++) {
@@ -71,13 +71,13 @@ play (
 
       const ClvTrack *tracks = world_track (world, &n);
 
-      clv_stabilizer_push (stabilizer, params, tracks, n, 1 / 30.0);
+      clv_planner_push (planner, params, tracks, n, 1 / 30.0);
       seen[t] = (Seen){ { 320, 180 }, { 200, 50 } };
       world_project (world, seen[t].middle);
       world_project (world, seen[t].top);
     }
     if (leaving >= 0) {
-      clv_stabilizer_pop (stabilizer, params, &geometry);
+      clv_planner_pop (planner, params, &geometry);
       assert_no_border (params, &geometry);
       clv_warp_geometry_map (&geometry, FALSE, seen[leaving].middle);
       clv_warp_geometry_map (&geometry, FALSE, seen[leaving].top);
@@ -365,16 +365,16 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/stabilizer/cadence", test_cadence);
-  g_test_add_func ("/stabilizer/still", test_still);
-  g_test_add_func ("/stabilizer/lorry", test_lorry);
-  g_test_add_func ("/stabilizer/bonnet", test_bonnet);
-  g_test_add_func ("/stabilizer/rolling-shutter", test_rolling_shutter);
-  g_test_add_func ("/stabilizer/cut", test_cut);
-  g_test_add_func ("/stabilizer/black-and-blurred", test_black_and_blurred);
+  g_test_add_func ("/planner/cadence", test_cadence);
+  g_test_add_func ("/planner/still", test_still);
+  g_test_add_func ("/planner/lorry", test_lorry);
+  g_test_add_func ("/planner/bonnet", test_bonnet);
+  g_test_add_func ("/planner/rolling-shutter", test_rolling_shutter);
+  g_test_add_func ("/planner/cut", test_cut);
+  g_test_add_func ("/planner/black-and-blurred", test_black_and_blurred);
   g_test_add_func (
-      "/stabilizer/tripod/does-not-creep", test_tripod_does_not_creep);
-  g_test_add_func ("/stabilizer/tripod/gives-way", test_tripod_gives_way);
-  g_test_add_func ("/stabilizer/never-a-border", test_never_a_border);
+      "/planner/tripod/does-not-creep", test_tripod_does_not_creep);
+  g_test_add_func ("/planner/tripod/gives-way", test_tripod_gives_way);
+  g_test_add_func ("/planner/never-a-border", test_never_a_border);
   return g_test_run ();
 }

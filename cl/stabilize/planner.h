@@ -30,23 +30,22 @@ typedef struct
   double shape;
 } ClvStabilizeParams;
 
-typedef struct _ClvStabilizer ClvStabilizer;
+typedef struct _ClvPlanner ClvPlanner;
 
-ClvStabilizer *clv_stabilizer_new (void);
-void clv_stabilizer_free (ClvStabilizer *stabilizer);
+ClvPlanner *clv_planner_new (void);
+void clv_planner_free (ClvPlanner *planner);
 /* Forgets all frames and tracks. */
-void clv_stabilizer_reset (ClvStabilizer *stabilizer);
+void clv_planner_reset (ClvPlanner *planner);
 
 /* Takes in a frame, by its list of tracks and the seconds since the last. Of
  * these it reads the ids, the statuses and the present positions, in the
  * frame's pixels and without distortion. */
-void clv_stabilizer_push (ClvStabilizer *stabilizer,
-    const ClvStabilizeParams *params, const ClvTrack *tracks, int n_tracks,
-    double interval);
+void clv_planner_push (ClvPlanner *planner, const ClvStabilizeParams *params,
+    const ClvTrack *tracks, int n_tracks, double interval);
 
 /* Takes out the oldest frame, and sets the matrix and the mesh of @geometry.
  * They lead from every pixel of the output to a place within the frame. */
-void clv_stabilizer_pop (ClvStabilizer *stabilizer,
-    const ClvStabilizeParams *params, ClvWarpGeometry *geometry);
+void clv_planner_pop (ClvPlanner *planner, const ClvStabilizeParams *params,
+    ClvWarpGeometry *geometry);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvStabilizer, clv_stabilizer_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvPlanner, clv_planner_free)
