@@ -3,6 +3,40 @@
  * pixel of three bytes, and locates every sample for itself. Neighbours then
  * read neighbouring bytes, and there is no map to load. */
 
+/* For a position that is inside. Across a row, one product filters two bytes.
+ */
+INLINE uint
+sample_linear (Input in, Points p, int size)
+{
+  int x = (int) (p.x * ONE + 0.5f), y = (int) (p.y * ONE + 0.5f);
+  uint dx = x & (ONE - 1), dy = y & (ONE - 1), pixel = 0;
+  uint4 taps = load_square (in, x >> FRACTION_BITS, y >> FRACTION_BITS, size);
+
+#pragma unroll
+  for (int first = 0; first < MIN (size, 2); first++) {
+    uint4 pairs = taps >> 8 * first & 0x00ff00ff;
+    uint2 rows = pairs.lo * (ONE - dx) + pairs.hi * dx;
+
+#pragma unroll
+    for (int c = first; c < size; c += 2, rows >>= 16) {
+      uint2 row = c + 2 < size ? rows & 0xffff : rows;
+
+      pixel |= (row.x * (ONE - dy) + row.y * dy + ONE * ONE / 2) >>
+          2 * FRACTION_BITS << 8 * c;
+    }
+  }
+  return pixel;
+}
+
+INLINE uint
+sample (const Warp *warp, Input in, Points p, int size)
+{
+  if (is_inside (in, p, (Points){ p.x + SLACK, p.y + SLACK }))
+    return TAPS == 2 ? sample_linear (in, p, size) : sample_cubic (in, p, size);
+  return sample_anywhere (in, p, warp->repeat_edges, size) &
+      UINT_MAX >> (32 - 8 * size);
+}
+
 /* Word @x of row @y, from each of @count planes that share their positions. */
 INLINE uint2
 warp_word (const Warp *warp, const Layer *layer, __global const float2 *mesh,

@@ -80,9 +80,9 @@ store_row (__global uchar *p, uint4 pixels, int size, uint keep)
     store_pixel (p + 2 * size, pixels.s2, size, keep);
     store_pixel (p + 3 * size, pixels.s3, size, keep);
   } else if (size == 1) {
-    *words = pixels.s0 | pixels.s1 << 8 | pixels.s2 << 16 | pixels.s3 << 24;
+    *words = as_uint (convert_uchar4 (pixels));
   } else if (size == 2) {
-    vstore2 (pixels.even | pixels.odd << 16, 0, words);
+    vstore2 (as_uint2 (convert_ushort4 (pixels)), 0, words);
   } else if (size == 3) {
     vstore3 (
         pixels.s012 >> (uint3) (0, 8, 16) | pixels.s123 << (uint3) (24, 16, 8),
@@ -90,6 +90,26 @@ store_row (__global uchar *p, uint4 pixels, int size, uint keep)
   } else {
     vstore4 (pixels, 0, words);
   }
+}
+
+/* For a position that is inside. A Mali multiplies and shifts integers at a
+ * quarter of the rate at which it multiplies and adds floats. */
+INLINE uint
+sample_linear (Input in, Points p, int size)
+{
+  int column = (int) p.x, row = (int) p.y;
+  float dx = p.x - column, dy = p.y - row;
+  uint4 taps = load_square (in, column, row, size);
+  uint pixel = 0;
+
+#pragma unroll
+  for (int c = 0; c < size; c++) {
+    float4 levels = convert_float4 (taps >> 8 * c & 255);
+    float2 rows = mix (levels.lo, levels.hi, dx);
+
+    pixel |= (uint) (mix (rows.s0, rows.s1, dy) + 0.5f) << 8 * c;
+  }
+  return pixel;
 }
 
 /* Four samples that are inside, from @p on in steps of @step. */
@@ -106,49 +126,40 @@ sample_row (Input in, float2 p, float2 step, int size)
   for (int i = 0; i < BLOCK; i++) {
     Points at = { p.x + i * step.x, p.y + i * step.y };
 
-    pixels = (uint4) (pixels.s123, sample_inside (in, at, size));
+    pixels = (uint4) (pixels.s123,
+        TAPS == 2 ? sample_linear (in, at, size) : sample_cubic (in, at, size));
   }
   return pixels;
 }
 
-/* This work-item's block in each of @count planes that share their positions.
- */
+/* Makes as much of the block at @at as lies in the plane. */
 INLINE void
-warp_block (const Warp *warp, const Layer *layer, __global const float2 *mesh,
-    const Input *in, const Output *out, int count, int size, uint keep)
+fill_block (Output out, const Warp *warp, const Layer *layer,
+    __global const float2 *mesh, Input in, int2 at, Corners c, int size,
+    uint keep)
 {
-  int2 at = BLOCK * (int2) (get_global_id (0), get_global_id (1));
   int columns = min (layer->width - at.x, BLOCK);
   int rows = min (layer->height - at.y, BLOCK);
-
-  if (columns <= 0 || rows <= 0)
-    return;
-
-  Corners c = locate_corners (warp, layer, mesh, in[0], at);
+  __global uchar *row = out.data + (at.y * out.stride + at.x * size);
 
 #pragma nounroll
-  for (int j = 0; j < rows; j++) {
-#define START(n) (out[n].data + (at.y + j) * out[n].stride + at.x * size)
+  for (int j = 0; j < rows; j++, row += out.stride) {
     if (c.is_simple && columns == BLOCK) {
       float2 x = mix (c.x.lo, c.x.hi, j * (1.0f / LAST));
       float2 y = mix (c.y.lo, c.y.hi, j * (1.0f / LAST));
       float2 left = (float2) (x.s0, y.s0), right = (float2) (x.s1, y.s1);
 
-#pragma unroll
-      for (int n = 0; n < count; n++)
-        store_row (START (n),
-            sample_row (in[n], left, (right - left) * (1.0f / LAST), size),
-            size, keep);
+      store_row (row,
+          sample_row (in, left, (right - left) * (1.0f / LAST), size), size,
+          keep);
       continue;
     }
 #pragma nounroll
     for (int i = 0; i < columns; i++) {
       Points p = locate (warp, layer, mesh, at.x + i, at.y + j);
 
-#pragma unroll
-      for (int n = 0; n < count; n++)
-        store_pixel (START (n) + i * size,
-            sample_anywhere (in[n], p, warp->repeat_edges, size), size, keep);
+      store_pixel (row + i * size,
+          sample_anywhere (in, p, warp->repeat_edges, size), size, keep);
     }
   }
 }
@@ -158,17 +169,32 @@ warp_frame (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
     OUT_PLANE (dst1), OUT_PLANE (dst2), __global const float2 *mesh, Warp warp,
     Layer first, Layer chroma, uint4 borders, uint luma_bytes)
 {
-  const Input in[] = { INPUT (src0, first, borders.s0),
-    INPUT (src1, chroma, borders.s1), INPUT (src2, chroma, borders.s2),
-    INPUT (src0, chroma, borders.s0) };
-  const Output out[] = { OUTPUT (dst0), OUTPUT (dst1), OUTPUT (dst2) };
+  int2 at = BLOCK * (int2) (get_global_id (0), get_global_id (1));
+  Input in = INPUT (src0, first, borders.s0);
 
-  warp_block (&warp, &first, mesh, in, out, 1, FIRST_SIZE,
+  if (at.x >= first.width || at.y >= first.height)
+    return;
+
+  Corners corners = locate_corners (&warp, &first, mesh, in, at);
+
+  fill_block (OUTPUT (dst0), &warp, &first, mesh, in, at, corners, FIRST_SIZE,
       PACKED_422 ? ~luma_bytes : 0);
-#if PACKED_422
-  warp_block (&warp, &chroma, mesh, in + 3, out, 1, 4, luma_bytes);
-#elif CHROMA_SIZE > 0
-  warp_block (
-      &warp, &chroma, mesh, in + 1, out + 1, 2 / CHROMA_SIZE, CHROMA_SIZE, 0);
+
+#if CHROMA_SIZE > 0
+  if (at.x >= chroma.width || at.y >= chroma.height)
+    return;
+
+  Output out = PACKED_422 ? OUTPUT (dst0) : OUTPUT (dst1);
+
+  in = PACKED_422 ? INPUT (src0, chroma, borders.s0)
+                  : INPUT (src1, chroma, borders.s1);
+  corners = locate_corners (&warp, &chroma, mesh, in, at);
+#pragma nounroll
+  for (int plane = 0; plane < (CHROMA_SIZE == 1 ? 2 : 1); plane++) {
+    fill_block (out, &warp, &chroma, mesh, in, at, corners, CHROMA_SIZE,
+        PACKED_422 ? luma_bytes : 0);
+    in = INPUT (src2, chroma, borders.s2);
+    out = OUTPUT (dst2);
+  }
 #endif
 }
