@@ -288,6 +288,45 @@ GST_START_TEST (test_refused_launch_falls_back)
 }
 GST_END_TEST;
 
+/* A new kernel is refused with @refused_at frames held, unless that is -1. */
+static char *
+digest_held_frames (int refused_at)
+{
+  g_autoptr (Picture) picture = picture_new ("NV12", 160, 120);
+  g_autoptr (GstHarness) h = harness_new ("clstabilize lookahead=3");
+  GString *text = g_string_new (NULL);
+
+  for (int i = 0; i < 6; i++) {
+    digest_draw (picture, i);
+    if (i == refused_at)
+      layer_refuse_new_kernel ();
+    ck_assert_int_eq (harness_push (h, picture), GST_FLOW_OK);
+  }
+  gst_harness_push_event (h, gst_event_new_eos ());
+  ck_assert_int_eq (gst_harness_buffers_in_queue (h), 6);
+  for (int i = 0; i < 6; i++) {
+    g_autoptr (GstBuffer) output = gst_harness_pull (h);
+
+    digest_output (text, h, output);
+  }
+  ck_assert_int_eq (
+      count_fallbacks (h, "CL_OUT_OF_RESOURCES"), refused_at >= 0);
+  return g_string_free (text, FALSE);
+}
+
+/* While the second frame is analysed, and while the first is rendered. The new
+ * kernels see all frames again, so nothing is left of the old ones. */
+GST_START_TEST (test_held_frames_outlast_a_fallback)
+{
+  layer_pose ("geforce");
+  g_autofree char *got = digest_held_frames (__i__ ? 3 : 1);
+
+  g_setenv ("GST_CLV_VARIANT", "mali", TRUE);
+  g_autofree char *expected = digest_held_frames (-1);
+  g_assert_cmpstr (got, ==, expected);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_added_point_outlasts_a_fallback)
 {
   g_autoptr (Picture) picture = picture_new ("GRAY8", 98, 70);
@@ -369,6 +408,7 @@ poses_suite (void)
   tcase_add_loop_test (tcase, test_failed_build_falls_back, 0, 2);
   tcase_add_loop_test (tcase, test_large_kernel_falls_back, 0, 2);
   tcase_add_test (tcase, test_refused_launch_falls_back);
+  tcase_add_loop_test (tcase, test_held_frames_outlast_a_fallback, 0, 2);
   tcase_add_test (tcase, test_added_point_outlasts_a_fallback);
   tcase_add_loop_test (tcase, test_rusticl_uploads_without_a_map, 0, 4);
   tcase_add_loop_test (
