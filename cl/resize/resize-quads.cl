@@ -146,7 +146,7 @@ filter_box (Input in, const Layer *layer, int x, int y)
       for (int k = 0; k < 4; k++, word = word.yzwx) {
         uint4 place = as_uint4 (i + k - n * (int4) (0, 1, 2, 3));
 
-        sum += select ((float4) 0, word.x, place < n);
+        sum += select ((float4) 0, word.x, place < (uint) n);
       }
     }
   }

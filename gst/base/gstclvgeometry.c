@@ -171,3 +171,20 @@ gst_clv_geometry_letterbox (
   picture.y = (to.height - picture.h) / (2 * align_y) * align_y;
   return picture;
 }
+
+void
+gst_clv_geometry_move_box (GstVideoRectangle *box, const ClvMapping *mapping)
+{
+  gdouble edges[4] = { box->x, box->y, (gdouble) box->x + box->w,
+    (gdouble) box->y + box->h };
+  gint moved[4] = { 0 };
+
+  if (clv_mapping_apply_box (mapping, FALSE, edges)) {
+    /* Halves go up, whichever way the arithmetic has rounded them. */
+    for (gint i = 0; i < 4; i++)
+      moved[i] = (gint) CLAMP (
+          floor (edges[i] + 0.5 + 1e-6), -G_MAXINT / 2, G_MAXINT / 2);
+  }
+  *box = (GstVideoRectangle){ moved[0], moved[1], moved[2] - moved[0],
+    moved[3] - moved[1] };
+}

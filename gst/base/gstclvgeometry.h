@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The sizes and borders that clresize chooses. Pure functions. */
+/* The sizes, borders and boxes that filters choose. Pure functions. */
 #pragma once
+
+#include "cl/frame/mapping.h"
 
 #include <gst/video/video.h>
 
@@ -30,3 +32,8 @@ void gst_clv_geometry_fixate_side (
  * of the right shape was only rounded, and gets no borders. */
 GstVideoRectangle gst_clv_geometry_letterbox (
     GstClvShape from, GstClvShape to, gint align_x, gint align_y);
+
+/* Moves each side of @box to the pixel edge that is nearest to its image. A box
+ * that has no image becomes empty. */
+void gst_clv_geometry_move_box (
+    GstVideoRectangle *box, const ClvMapping *mapping);

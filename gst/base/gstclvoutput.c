@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "gstclvoutput.h"
 
-#include <math.h>
+#include "gstclvanalytics.h"
+#include "gstclvgeometry.h"
 
 /* How the frame that leaves differs from the one that came. */
 typedef struct
@@ -33,20 +34,18 @@ stays_behind (const GstMeta *meta, const Change *change)
           has_tag (meta, GST_META_TAG_VIDEO_COLORSPACE_STR));
 }
 
-/* Moves each side of a box to the nearest pixel edge. */
+/* For the metas whose boxes cannot reach left of the frame or above it. */
 static void
 move_box (guint *x, guint *y, guint *width, guint *height, const Change *change)
 {
-  gdouble box[4] = { *x, *y, (gdouble) *x + *width, (gdouble) *y + *height };
+  GstVideoRectangle box = { (gint) *x, (gint) *y, (gint) *width,
+    (gint) *height };
 
-  clv_mapping_apply_box (change->mapping, FALSE, box);
-  /* Halves go up, whichever way the arithmetic has rounded them. */
-  for (gint i = 0; i < 4; i++)
-    box[i] = CLAMP (floor (box[i] + 0.5 + 1e-6), 0, G_MAXUINT);
-  *x = (guint) box[0];
-  *y = (guint) box[1];
-  *width = (guint) (box[2] - box[0]);
-  *height = (guint) (box[3] - box[1]);
+  gst_clv_geometry_move_box (&box, change->mapping);
+  *x = MAX (box.x, 0);
+  *y = MAX (box.y, 0);
+  *width = MAX (box.x + box.w, 0) - *x;
+  *height = MAX (box.y + box.h, 0) - *y;
 }
 
 /* Copies @meta, and returns the copy if there is one. */
@@ -107,6 +106,11 @@ move_meta (
 
     meta->info->transform_func (output, meta, input,
         gst_video_meta_transform_scale_get_quark (), &scale);
+  } else if (gst_clv_analytics_is_meta (meta)) {
+    GstMeta *copy = copy_meta (output, meta, input);
+
+    if (copy && !gst_clv_analytics_move (copy, change->mapping))
+      gst_buffer_remove_meta (output, copy);
   }
 }
 
@@ -127,7 +131,9 @@ replace_picture (GstBuffer *input, GstMemory *memory, const Change *change)
   while ((meta = gst_buffer_iterate_meta (input, &state))) {
     if (stays_behind (meta, change))
       continue;
-    if (moves && has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR))
+    if (moves &&
+        (has_tag (meta, GST_META_TAG_VIDEO_SIZE_STR) ||
+            gst_clv_analytics_is_meta (meta)))
       move_meta (output, meta, input, change);
     else
       copy_meta (output, meta, input);
@@ -154,6 +160,7 @@ gst_clv_output_new (const GstClvFrame *frame, GstMemory *picture,
     meta->mapping = clv_mapping_copy (change.mapping);
     meta->width = change.out->width;
     meta->height = change.out->height;
+    gst_clv_trace_meta_add (output);
   }
   return output;
 }

@@ -1,5 +1,6 @@
 base_sources = files(
   'gstclvanalyser.c',
+  'gstclvanalytics.c',
   'gstclvbase.c',
   'gstclvbufferpool.c',
   'gstclvcaps.c',
@@ -19,7 +20,7 @@ base_sources = files(
   'gstclvstream.c',
 )
 
-base_deps = [cl_dep, gstclv_dep, gst_base_dep, gst_allocators_dep]
+base_deps = [cl_dep, gstclv_dep, gst_base_dep, gst_allocators_dep, analytics_dep]
 base_lib = static_library('clvbase', base_sources, clv_private_sources,
   dependencies: base_deps,
   pic: true)

@@ -283,3 +283,24 @@ gst_clv_meta_get_times (
   if (pts)
     *pts = meta->result.pts;
 }
+
+GstClvTraceMeta *
+gst_clv_trace_meta_get (GstBuffer *buffer)
+{
+  const GstMetaInfo *info = gst_meta_get_info (GST_CLV_TRACE_META_NAME);
+
+  return info ? (GstClvTraceMeta *) gst_buffer_get_meta (buffer, info->api)
+              : NULL;
+}
+
+void
+gst_clv_trace_meta_add (GstBuffer *buffer)
+{
+  GstClvTraceMeta *earlier = gst_clv_trace_meta_get (buffer);
+
+  if (earlier)
+    earlier->lost = TRUE;
+  else
+    gst_buffer_add_meta (
+        buffer, gst_meta_get_info (GST_CLV_TRACE_META_NAME), NULL);
+}

@@ -138,3 +138,20 @@ void gst_clv_meta_get_times (
  * @once. A binding copies a boxed value that it is lent, so that a meta in
  * Python outlives its buffer. */
 GType gst_clv_meta_register_boxed (gsize *once, GType api);
+
+/* A resize meta is dropped by elements that it cannot follow, such as
+ * videoflip. This meta has no tags, so it comes through them and shows that
+ * there was one. The library registers it with the resize meta. */
+typedef struct
+{
+  GstMeta meta;
+  /* Whether the buffer's resize meta replaced one that had been dropped. */
+  gboolean lost;
+} GstClvTraceMeta;
+
+#define GST_CLV_TRACE_META_NAME "GstClvTraceMeta"
+
+/* NULL if @buffer has never had a resize meta. */
+GstClvTraceMeta *gst_clv_trace_meta_get (GstBuffer *buffer);
+/* Notes that @buffer has been given a new one. */
+void gst_clv_trace_meta_add (GstBuffer *buffer);

@@ -6,6 +6,10 @@
 #include <gst/video/navigation.h>
 #include <string.h>
 
+#ifdef HAVE_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
 #define BLACK 0xff000000
 
 /* What caps of a small frame mean if they say nothing. */
@@ -470,6 +474,128 @@ GST_START_TEST (test_metas)
 }
 GST_END_TEST;
 
+static void
+assert_source_box (
+    GstBuffer *buffer, const gdouble box[4], const gdouble expected[4])
+{
+  gdouble found[4];
+
+  ck_assert (gst_clv_buffer_box_to_source (buffer, box[0], box[1], box[2],
+      box[3], &found[0], &found[1], &found[2], &found[3]));
+  for (int i = 0; i < 4; i++)
+    g_assert_cmpfloat_with_epsilon (found[i], expected[i], 1e-6);
+}
+
+/* The picture lies in rows 14 to 50 of the output, at a sixth of its size. */
+GST_START_TEST (test_boxes_to_source)
+{
+  static const gdouble boxes[][2][4] = {
+    { { 0, 0, 64, 64 }, { 0, 0, 384, 216 } },
+    { { 10, 20, 5.5, 1 }, { 60, 36, 33, 6 } },
+    { { -3, 40, 13, 20 }, { 0, 156, 60, 60 } },
+    { { 1, 2, 3, 4 }, { 6, 0, 18, 0 } },
+  };
+  g_autoptr (GstHarness) h = harness_new ("clresize width=64 height=64");
+  g_autoptr (Picture) in = picture_new ("GRAY8", 384, 216);
+  g_autoptr (GstBuffer) plain = harness_buffer (in);
+  g_autoptr (GstBuffer) out = harness_process (h, in);
+
+  for (guint i = 0; i < G_N_ELEMENTS (boxes); i++)
+    assert_source_box (out, boxes[i][0], boxes[i][1]);
+  assert_source_box (plain, boxes[1][0], boxes[1][0]);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_lost_source)
+{
+  static const struct
+  {
+    const char *chain;
+    gboolean lost;
+  } cases[] = {
+    { "clresize", FALSE },
+    { "videoflip video-direction=90r ! clresize width=32", FALSE },
+    { "clresize width=32 ! clresize width=16 ! clfast", FALSE },
+    { "clresize width=32 ! videoconvert ! video/x-raw,format=RGB ! queue",
+        FALSE },
+    { "clresize width=32 ! videoflip video-direction=horiz", TRUE },
+    { "clresize width=32 ! videocrop left=2", TRUE },
+    { "clresize width=32 ! videoflip video-direction=90r ! clresize width=8",
+        TRUE },
+  };
+  g_autoptr (Picture) in = picture_new ("I420", 64, 48);
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GstHarness) h = harness_new ("%s", cases[i].chain);
+    g_autoptr (GstBuffer) out = harness_process (h, in);
+    gdouble box[4];
+
+    ck_assert_msg (gst_clv_buffer_source_is_lost (out) == cases[i].lost, "%s",
+        cases[i].chain);
+    ck_assert (gst_clv_buffer_box_to_source (out, 0, 0, 4, 4, &box[0], &box[1],
+                   &box[2], &box[3]) != cases[i].lost);
+  }
+}
+GST_END_TEST;
+
+#ifdef HAVE_ANALYTICS
+/* Half size, 20 rows down. */
+GST_START_TEST (test_analytics)
+{
+  g_autoptr (GstHarness) h = harness_new ("clresize width=80 height=80");
+  g_autoptr (Picture) in = picture_new ("NV12", 160, 80);
+  g_autoptr (GstBuffer) buffer = harness_buffer (in);
+  GstAnalyticsRelationMeta *before =
+      gst_buffer_add_analytics_relation_meta (buffer);
+  GQuark car = g_quark_from_static_string ("car");
+  GstAnalyticsMtd object, kind, found;
+  GstVideoRectangle box;
+  gfloat confidence;
+
+  gst_analytics_relation_meta_add_one_cls_mtd (before, 0.5F, car, &kind);
+  gst_analytics_relation_meta_add_od_mtd (
+      before, car, -20, 10, 40, 30, 0.75F, &object);
+  gst_analytics_relation_meta_set_relation (
+      before, GST_ANALYTICS_REL_TYPE_RELATE_TO, object.id, kind.id);
+#if GST_CHECK_VERSION(1, 26, 0)
+  GstBuffer *mask = gst_buffer_new_allocate (NULL, 16, NULL);
+  GstAnalyticsMtd segments;
+
+  gst_buffer_add_video_meta (mask, 0, GST_VIDEO_FORMAT_GRAY8, 4, 4);
+  gst_analytics_relation_meta_add_segmentation_mtd (before, mask,
+      GST_SEGMENTATION_TYPE_SEMANTIC, 1, &(guint){ 1 }, 0, 0, 160, 80,
+      &segments);
+#endif
+
+  g_autoptr (GstBuffer) out =
+      harness_process_buffer (h, in, gst_buffer_ref (buffer));
+  GstAnalyticsRelationMeta *after =
+      gst_buffer_get_analytics_relation_meta (out);
+
+  ck_assert (after &&
+      gst_analytics_relation_meta_get_od_mtd (after, object.id, &found));
+  gst_analytics_od_mtd_get_location (
+      &found, &box.x, &box.y, &box.w, &box.h, &confidence);
+  ck_assert (box.x == -10 && box.y == 25 && box.w == 20 && box.h == 15);
+  ck_assert (
+      confidence == 0.75F && gst_analytics_od_mtd_get_obj_type (&found) == car);
+  ck_assert_int_eq (
+      gst_analytics_relation_meta_get_relation (after, object.id, kind.id),
+      GST_ANALYTICS_REL_TYPE_RELATE_TO);
+  gst_analytics_od_mtd_get_location (
+      &object, &box.x, &box.y, &box.w, &box.h, &confidence);
+  ck_assert_int_eq (box.y, 10);
+#if GST_CHECK_VERSION(1, 26, 0)
+  gst_analytics_relation_meta_get_segmentation_mtd (after, segments.id, &found);
+  gst_buffer_unref (gst_analytics_segmentation_mtd_get_mask (
+      &found, &box.x, &box.y, (guint *) &box.w, (guint *) &box.h));
+  ck_assert (box.x == 0 && box.y == 20 && box.w == 80 && box.h == 40);
+  ASSERT_BUFFER_REFCOUNT (mask, "mask", 2);
+#endif
+}
+GST_END_TEST;
+#endif
+
 GST_START_TEST (test_navigation)
 {
   g_autoptr (GstHarness) h = harness_new ("clresize width=80 height=80");
@@ -533,6 +659,11 @@ resize_suite (void)
   tcase_add_test (tcase, test_interlaced_slivers);
   tcase_add_test (tcase, test_mixed);
   tcase_add_test (tcase, test_metas);
+  tcase_add_test (tcase, test_boxes_to_source);
+  tcase_add_test (tcase, test_lost_source);
+#ifdef HAVE_ANALYTICS
+  tcase_add_test (tcase, test_analytics);
+#endif
   tcase_add_test (tcase, test_navigation);
   tcase_add_test (tcase, test_keeps_unsaid_colorimetry);
   return suite;

@@ -3,6 +3,8 @@
 . "$(dirname "$0")/common.sh"
 . "$(dirname "$0")/roots.sh"
 
+trixie_packages=(pocl-opencl-icd mesa-opencl-icd libgstreamer-plugins-bad1.0-dev)
+
 # test_in_root SUITE 'SET-UP COMMANDS' 'MESON TEST ARGUMENTS' DRIVER...
 test_in_root() {
   make_root "$cache/$1" "$1" "${build_packages[@]}" "${test_packages[@]}" "${@:4}"
@@ -21,14 +23,14 @@ debian11() {
 }
 
 debian13() {
-  test_in_root trixie 'export OCL_ICD_VENDORS=pocl.icd' '' pocl-opencl-icd mesa-opencl-icd
+  test_in_root trixie 'export OCL_ICD_VENDORS=pocl.icd' '' "${trixie_packages[@]}"
 }
 
 # Only the kernels that Panfrost would run: llvmpipe compiles the others for
 # tens of minutes.
 rusticl() {
   test_in_root trixie 'export OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe GST_CLV_VARIANT=mali' \
-    '--suite algorithms --suite elements' pocl-opencl-icd mesa-opencl-icd
+    '--suite algorithms --suite elements' "${trixie_packages[@]}"
 }
 
 aarch64() {

@@ -40,13 +40,6 @@ G_DEFINE_TYPE (GstClResize, gst_cl_resize, GST_TYPE_CLV_FILTER);
 
 #define PARENT_TRANSFORM GST_BASE_TRANSFORM_CLASS (gst_cl_resize_parent_class)
 
-static GstClvShape
-get_shape (const GstVideoInfo *info)
-{
-  return (GstClvShape){ info->width, info->height, MAX (info->par_n, 1),
-    info->par_d };
-}
-
 /* Where the input lies in the output. */
 static GstVideoRectangle
 place_picture (const GstClvFrame *frame)
@@ -59,8 +52,8 @@ place_picture (const GstClvFrame *frame)
 
   if (!((const Settings *) frame->settings)->add_borders)
     return (GstVideoRectangle){ 0, 0, out->width, out->height };
-  return gst_clv_geometry_letterbox (
-      get_shape (in), get_shape (out), align_x, align_y);
+  return gst_clv_geometry_letterbox (gst_clv_shape_from_info (in),
+      gst_clv_shape_from_info (out), align_x, align_y);
 }
 
 static ClvColorimetry
