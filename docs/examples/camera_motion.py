@@ -10,7 +10,7 @@ import numpy as np
 
 gi.require_version("Gst", "1.0")
 gi.require_version("GstClv", "1.0")
-from gi.repository import Gst, GstClv  # noqa: E402
+from gi.repository import GLib, Gst, GstClv  # noqa: E402
 
 TRACK = np.dtype(json.loads(GstClv.TRACK_DTYPE))
 
@@ -41,13 +41,21 @@ def report(buffer: Gst.Buffer) -> None:
     )
 
 
+def check_for_video(decoder: Gst.Element) -> None:
+    """Without this, a short sound file would wait for ever."""
+    if not any(pad.is_linked() for pad in decoder.srcpads):
+        error = GLib.Error("The file has no video stream.")
+        decoder.post_message(Gst.Message.new_error(decoder, error, ""))
+
+
 def main(video: str) -> None:
     Gst.init(None)
     pipeline = Gst.parse_launch(
-        "filesrc name=source ! decodebin ! clfast ! cllktracker"
+        "filesrc name=source ! decodebin name=decoder ! clfast ! cllktracker"
         " ! appsink name=sink sync=false max-buffers=2"
     )
     pipeline.get_by_name("source").set_property("location", video)
+    pipeline.get_by_name("decoder").connect("no-more-pads", check_for_video)
     sink, bus = pipeline.get_by_name("sink"), pipeline.get_bus()
 
     pipeline.set_state(Gst.State.PLAYING)

@@ -54,6 +54,29 @@ print_tracks (GstAppSink *sink, gpointer data)
   return GST_FLOW_OK;
 }
 
+/* Returns the error that ended the stream, or NULL. */
+static GError *
+wait_for_end (GstBus *bus)
+{
+  for (;;) {
+    g_autoptr (GstMessage) message =
+        gst_bus_timed_pop_filtered (bus, GST_CLOCK_TIME_NONE,
+            GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING);
+    g_autoptr (GError) error = NULL;
+
+    if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+      gst_message_parse_error (message, &error, NULL);
+    if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_WARNING)
+      return g_steal_pointer (&error);
+
+    /* A short sound file gives this warning, and then nothing more. */
+    gst_message_parse_warning (message, &error, NULL);
+    if (g_error_matches (error, GST_PARSE_ERROR, GST_PARSE_ERROR_DELAYED_LINK))
+      return g_error_new_literal (GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,
+          "The source has no video stream.");
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -79,12 +102,9 @@ main (int argc, char **argv)
       &(GstAppSinkCallbacks){ .new_sample = print_tracks }, NULL, NULL);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
 
-  g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
-      bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR) {
-    gst_message_parse_error (end, &error, NULL);
+  error = wait_for_end (bus);
+  if (error)
     g_printerr ("%s\n", error->message);
-  }
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return error != NULL;
 }

@@ -16,3 +16,9 @@ check_tool = executable('gst-clv-check',
   dependencies: [cl_dep, gstclv_dep, gst_allocators_dep],
   install: true,
   install_rpath: '$ORIGIN/..' / get_option('libdir'))
+
+extract_tool = executable('gst-clv-extract',
+  files('extract/folder.c', 'extract/job.c', 'extract/main.c', 'extract/source.c'),
+  dependencies: gstclv_dep,
+  install: true,
+  install_rpath: '$ORIGIN/..' / get_option('libdir'))

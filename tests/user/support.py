@@ -3,6 +3,7 @@
 
 import os
 import re
+import struct
 import subprocess
 import tempfile
 import unittest
@@ -49,6 +50,12 @@ class ClipTest(unittest.TestCase):
             f" width={WIDTH} height={HEIGHT} ! videoconvert ! video/x-raw,format=I420"
             " ! jpegenc quality=98 ! qtmux ! filesink location=in.mp4"
         )
+
+    def read_flo(self, name):
+        data = (self.folder / name).read_bytes()
+        tag, width, height = struct.unpack("<4sii", data[:12])
+        self.assertEqual(tag, b"PIEH")
+        return np.frombuffer(data[12:], "<f4").reshape(height, width, 2)
 
     def run_program(self, *command, **variables):
         done = subprocess.run(

@@ -3,12 +3,12 @@
 
 import json
 import re
-import shutil
-import struct
+import subprocess
+import sys
 import unittest
 
 import numpy as np
-from support import DX, DY, FRAMES, TOP, ClipTest, code_blocks
+from support import BUILD, DX, DY, FRAMES, TOP, ClipTest, Gst, code_blocks
 
 STAND_INS = {
     r"v4l2src": "filesrc location=in.mp4 ! decodebin",
@@ -26,12 +26,6 @@ class Recipes(ClipTest):
         for pattern, stand_in in STAND_INS.items():
             script = re.sub(pattern, stand_in, script)
         return self.shell(script)
-
-    def read_flo(self, name):
-        data = (self.folder / name).read_bytes()
-        tag, width, height = struct.unpack("<4sii", data[:12])
-        self.assertEqual(tag, b"PIEH")
-        return np.frombuffer(data[12:], "<f4").reshape(height, width, 2)
 
     def decode(self, source, caps):
         self.shell(
@@ -84,37 +78,70 @@ class Recipes(ClipTest):
             self.assertGreater(len(times[0]), 10)
             self.assertEqual(times[0], times[1])
 
-    def assert_flow_images(self, folder):
-        for axis, motion in [("x", DX), ("y", DY)]:
-            images = sorted((self.folder / folder).glob(f"flow_{axis}_*.jpg"))
-            self.assertEqual(len(images), FRAMES - 1)
-            grey = np.median(
-                self.decode(images[0].relative_to(self.folder), "format=GRAY8")
-            )
-            self.assertAlmostEqual(grey, 127.5 + 127.5 * motion / 20, delta=1.5)
+    def python(self, containing):
+        blocks = code_blocks("docs/recipes.md", "python")
+        (script,) = (block for block in blocks if containing in block)
+        if Gst.version() < (1, 20):
+            script = script.replace("RGBP", "RGB")
+        return self.run_program(sys.executable, "-c", script)
 
-    def test_dataset(self):
-        self.follow("docs/recipes.md", "cat >extract-flow")
-        self.shell("./extract-flow in.mp4 one")
-        self.assert_flow_images("one")
-
-        (self.folder / "videos").mkdir()
-        for name in ["a", 'it\'s 100% "b" ! c']:
-            shutil.copy(self.folder / "in.mp4", self.folder / "videos" / f"{name}.mp4")
-        blocks = code_blocks("docs/recipes.md", "sh")
-        (script,) = (block for block in blocks if "GST_CLV_DEVICE" in block)
-        # There may be only one device here.
-        self.shell(script.replace("-j 2", "-j 1"))
-        self.assert_flow_images("flow/a")
-        self.assertEqual(
-            len(list(self.folder.glob("flow/it*/*.jpg"))), 2 * (FRAMES - 1)
+    def test_image_sequence(self):
+        self.shell(
+            "mkdir frames; gst-launch-1.0 filesrc location=in.mp4 ! decodebin"
+            " ! videoconvert ! videocrop right=3 ! video/x-raw,format=RGB ! pngenc"
+            " ! multifilesink location=frames/%06d.png"
         )
+        self.follow("docs/recipes.md", "multifilesrc")
+        self.assertEqual(len(list(self.folder.glob("*.flo"))), FRAMES - 1)
+        flow = self.read_flo("00003.flo")
+        self.assertEqual(flow.shape, (240, 317, 2))
+        np.testing.assert_allclose(np.median(flow, (0, 1)), (DX, DY), atol=0.1)
 
-        # To GNU parallel, a colon is this machine.
-        shutil.rmtree(self.folder / "flow")
-        (self.folder / "hosts").write_text(":\n")
-        self.follow("docs/recipes.md", "--sshloginfile")
-        self.assert_flow_images("flow/a")
+    def test_numpy_frames(self):
+        self.assertEqual(self.python("appsrc"), "(201, 301, 2) [2. 1.]\n" * 2)
+
+    def test_detector(self):
+        # The stand-in's box covers the picture's left half, and the borders there.
+        self.assertEqual(self.python("box_to_source"), "0.0 0.0 160.0 240.0\n" * FRAMES)
+
+    def test_examples_end_with_the_error(self):
+        scripts = [
+            [sys.executable, "-c", block]
+            for page in ["README.md", "docs/api.md", "docs/recipes.md"]
+            for block in code_blocks(page, "python")
+            if "in.mp4" in block
+        ] + [
+            [sys.executable, TOP / "docs/examples/camera_motion.py", "in.mp4"],
+            [BUILD / "docs/examples/tracks", "filesrc location=in.mp4 ! decodebin"],
+        ]
+        for breakage in [
+            "truncate -s 2000 in.mp4",
+            "ffmpeg -y -f lavfi -i sine=d=0.1 -c:a pcm_s16le -f mov in.mp4",
+        ]:
+            self.shell(breakage)
+            for script in scripts:
+                done = subprocess.run(
+                    script, cwd=self.folder, capture_output=True, text=True, timeout=20
+                )
+                self.assertEqual(done.returncode, 1, script)
+                self.assertRegex(done.stderr, "stream", script)
+                self.assertNotIn("Traceback", done.stderr, script)
+
+    def test_rows_of_the_migration_tables(self):
+        page = (TOP / "docs/migrating.md").read_text()
+        cells = re.findall(r"^\|[^|]*\|[^|`]*`(cl[^`]*)`", page, re.M)
+        self.assertGreater(len(cells), 14)
+        for cell in cells:
+            # A property without a value stands for the reader's own.
+            elements = re.sub(r" [a-z-]+=(?= |$)", "", cell)
+            converts = "format=" in cell
+            for source in ["I420", "BGRx", "GRAY8", "I420_10LE"][
+                : 4 if converts else 1
+            ]:
+                self.shell(
+                    "gst-launch-1.0 videotestsrc num-buffers=2 ! video/x-raw,"
+                    f"format={source},width=64,height=48 ! {elements} ! fakesink"
+                )
 
     def test_network_input(self):
         self.follow("docs/recipes.md", "frames.rgb")
