@@ -1,3 +1,2 @@
 cl_sources += files('geometry.c', 'lens.c', 'warp.c')
-cl_kernels += files('warp.cl', 'warp-cpu.cl', 'warp-gpu.cl', 'warp-locate.cl', 'warp-mali.cl',
-  'warp-pixel.cl')
+cl_kernels += files('warp.cl', 'warp-cpu.cl', 'warp-gpu.cl', 'warp-locate.cl', 'warp-pixel.cl')

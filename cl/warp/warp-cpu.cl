@@ -481,7 +481,7 @@ warp_frame (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
     OUT_PLANE (dst1), OUT_PLANE (dst2), __global const float2 *mesh, Warp warp,
     Layer first, Layer chroma, uint4 borders, uint luma_bytes)
 {
-  int bands = (first.height + BAND_ROWS - 1) / BAND_ROWS;
+  int bands = (first.height + ITEM_ROWS - 1) / ITEM_ROWS;
   Input in = INPUT (src0, first, borders.s0);
 
 #if CHROMA_SIZE == 1

@@ -1,79 +1,172 @@
 /* SPDX-License-Identifier: MIT */
-/* For large GPUs: a work-item makes one word of each plane, or one
- * pixel of three bytes, and locates every sample for itself. Neighbours then
- * read neighbouring bytes, and there is no map to load. */
+/* For GPUs of both kinds: a work-item makes a block of each plane, four samples
+ * wide and ITEM_ROWS high. It locates the block's corners and interpolates
+ * between them, which is far less work than locating every sample. The block's
+ * middle tells how far off that is, and a block where it is too far has each of
+ * its samples located after all. */
 
-/* For a position that is inside. Across a row, one product filters two bytes.
- */
-INLINE uint
-sample_linear (Input in, Points p, int size)
+#define BLOCK 4
+
+typedef struct
 {
-  int x = (int) (p.x * ONE + 0.5f), y = (int) (p.y * ONE + 0.5f);
-  uint dx = x & (ONE - 1), dy = y & (ONE - 1), pixel = 0;
-  uint4 taps = load_square (in, x >> FRACTION_BITS, y >> FRACTION_BITS, size);
+  __global uchar *data;
+  int stride;
+} Output;
 
-#pragma unroll
-  for (int first = 0; first < MIN (size, 2); first++) {
-    uint4 pairs = taps >> 8 * first & 0x00ff00ff;
-    uint2 rows = pairs.lo * (ONE - dx) + pairs.hi * dx;
-
-#pragma unroll
-    for (int c = first; c < size; c += 2, rows >>= 16) {
-      uint2 row = c + 2 < size ? rows & 0xffff : rows;
-
-      pixel |= (row.x * (ONE - dy) + row.y * dy + ONE * ONE / 2) >>
-          2 * FRACTION_BITS << 8 * c;
-    }
+#define OUTPUT(plane) \
+  (Output) \
+  { \
+    plane + plane##_offset, plane##_stride \
   }
-  return pixel;
+
+typedef struct
+{
+  /* Top left, top right, bottom left and bottom right. */
+  float4 x, y;
+  bool is_smooth, is_inside;
+} Corners;
+
+INLINE float
+least (float4 v)
+{
+  return min (min (v.s0, v.s1), min (v.s2, v.s3));
 }
 
-INLINE uint
-sample (const Warp *warp, Input in, Points p, int size)
+INLINE Corners
+locate_corners (const Warp *warp, const Layer *layer,
+    __global const float2 *mesh, Input in, int2 at)
 {
-  if (is_inside (in, p, (Points){ p.x + SLACK, p.y + SLACK }))
-    return TAPS == 2 ? sample_linear (in, p, size) : sample_cubic (in, p, size);
-  return sample_anywhere (in, p, warp->repeat_edges, size) &
-      UINT_MAX >> (32 - 8 * size);
-}
+  float4 x = 0, y = 0;
+  Points p = { x.s0, y.s0 };
 
-/* Word @x of row @y, from each of @count planes that share their positions. */
-INLINE uint2
-warp_word (const Warp *warp, const Layer *layer, __global const float2 *mesh,
-    Input first, Input second, int count, int x, int y, int size)
-{
-  int pixels = 4 / size;
-  uint2 words = 0;
-
+  /* The corners shift through the lanes, and the middle comes last. */
+#ifdef VARIANT_GPU
 #pragma unroll
-  for (int i = 0; i < pixels; i++) {
-    Points p = locate (warp, layer, mesh, x * pixels + i, y);
-
-    words.x |= sample (warp, first, p, size) << 8 * size * i;
-    if (count == 2)
-      words.y |= sample (warp, second, p, size) << 8 * size * i;
+#else
+#pragma nounroll
+#endif
+  for (int i = 0; i < 5; i++) {
+    x = (float4) (x.s123, p.x);
+    y = (float4) (y.s123, p.y);
+    p = locate (warp, layer, mesh, at.x + (BLOCK - 1) * (i < 4 ? i % 2 : 0.5f),
+        at.y + (ITEM_ROWS - 1) * (i < 4 ? i / 2 : 0.5f));
   }
-  return words;
+
+  float4 quarters = 0.25f;
+  float error = fabs (dot (x, quarters) - p.x) + fabs (dot (y, quarters) - p.y);
+  Points low = { least (x) - SLACK, least (y) - SLACK };
+  Points high = { SLACK - least (-x), SLACK - least (-y) };
+
+  return (Corners){ x, y, error < MAX_ERROR, is_inside (in, low, high) };
 }
 
-/* How many bytes of a row belong to word @x: none or fewer if it is beyond. */
-INLINE int
-word_size (const Layer *layer, int x, int y, int size)
-{
-  int whole = 4 / size * size;
-
-  return y < layer->height ? MIN (layer->width * size - x * whole, whole) : 0;
-}
-
+/* Stores the bytes of @pixel that are not set in @keep. */
 INLINE void
-store_word (__global uchar *p, uint word, int count)
+store_pixel (__global uchar *p, uint pixel, int size, uint keep)
 {
-  if (count == 4 && (size_t) p % 4 == 0) {
-    *(__global uint *) p = word;
+#pragma unroll
+  for (int c = 0; c < size; c++) {
+    if (!(keep >> 8 * c & 1))
+      p[c] = pixel >> 8 * c;
+  }
+}
+
+/* The same for a row of a block, in whole words if it can. */
+INLINE void
+store_row (__global uchar *p, uint4 pixels, int size, uint keep)
+{
+  __global uint *words = (__global uint *) p;
+
+  if (PACKED_422 || (size_t) p % 4 != 0) {
+    store_pixel (p, pixels.s0, size, keep);
+    store_pixel (p + size, pixels.s1, size, keep);
+    store_pixel (p + 2 * size, pixels.s2, size, keep);
+    store_pixel (p + 3 * size, pixels.s3, size, keep);
+  } else if (size == 1) {
+    *words = as_uint (convert_uchar4 (pixels));
+  } else if (size == 2) {
+    vstore2 (as_uint2 (convert_ushort4 (pixels)), 0, words);
+  } else if (size == 3) {
+    vstore3 (
+        pixels.s012 >> (uint3) (0, 8, 16) | pixels.s123 << (uint3) (24, 16, 8),
+        0, words);
+  } else if ((size_t) p % 16 == 0) {
+    *(__global uint4 *) p = pixels;
+  } else {
+    vstore4 (pixels, 0, words);
+  }
+}
+
+/* Sample @i of row @j. */
+INLINE Points
+interpolate (Corners c, int i, int j)
+{
+  float2 x = mix (c.x.lo, c.x.hi, j * (1.0f / (ITEM_ROWS - 1)));
+  float2 y = mix (c.y.lo, c.y.hi, j * (1.0f / (ITEM_ROWS - 1)));
+
+  return (Points){ mix (x.s0, x.s1, i * (1.0f / (BLOCK - 1))),
+    mix (y.s0, y.s1, i * (1.0f / (BLOCK - 1))) };
+}
+
+/* Row @j of a block that is smooth and inside. */
+INLINE uint4
+sample_row (Input in, Corners c, int j, int size)
+{
+  uint4 pixels = 0;
+
+#if TAPS == 2
+#pragma unroll
+#else
+#pragma nounroll
+#endif
+  for (int i = 0; i < BLOCK; i++) {
+    Points p = interpolate (c, i, j);
+
+    pixels = (uint4) (pixels.s123,
+        TAPS == 2 ? sample_linear (in, p, size) : sample_cubic (in, p, size));
+  }
+  return pixels;
+}
+
+/* Makes as much of the block at @at as lies in the plane. */
+INLINE void
+fill_block (Output out, const Warp *warp, const Layer *layer,
+    __global const float2 *mesh, Input in, int2 at, Corners c, int size,
+    uint keep)
+{
+  int columns = min (layer->width - at.x, BLOCK);
+  int rows = min (layer->height - at.y, ITEM_ROWS);
+  __global uchar *row = out.data + (at.y * out.stride + at.x * size);
+
+  if (c.is_smooth && c.is_inside && columns == BLOCK && rows == ITEM_ROWS) {
+#ifdef VARIANT_GPU
+    /* A store would hold up the loads after it. A Mali lacks the registers. */
+    uint4 pixels[ITEM_ROWS];
+
+#pragma unroll
+    for (int j = 0; j < ITEM_ROWS; j++)
+      pixels[j] = sample_row (in, c, j, size);
+#pragma unroll
+    for (int j = 0; j < ITEM_ROWS; j++)
+      store_row (row + j * out.stride, pixels[j], size, keep);
+#else
+#pragma nounroll
+    for (int j = 0; j < ITEM_ROWS; j++)
+      store_row (row + j * out.stride, sample_row (in, c, j, size), size, keep);
+#endif
     return;
   }
-  for (int i = 0; i < count; i++)
-    p[i] = word >> 8 * i;
+#pragma nounroll
+  for (int j = 0; j < rows; j++, row += out.stride) {
+#pragma nounroll
+    for (int i = 0; i < columns; i++) {
+      Points p = c.is_smooth ? interpolate (c, i, j)
+                             : locate (warp, layer, mesh, at.x + i, at.y + j);
+
+      store_pixel (row + i * size,
+          sample_anywhere (in, p, warp->repeat_edges, size), size, keep);
+    }
+  }
 }
 
 __kernel void
@@ -81,33 +174,32 @@ warp_frame (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
     OUT_PLANE (dst1), OUT_PLANE (dst2), __global const float2 *mesh, Warp warp,
     Layer first, Layer chroma, uint4 borders, uint luma_bytes)
 {
-  int x = get_global_id (0), y = get_global_id (1);
-  int count = word_size (&first, x, y, FIRST_SIZE);
+  int2 at = (int2) (BLOCK * get_global_id (0), ITEM_ROWS * get_global_id (1));
+  Input in = INPUT (src0, first, borders.s0);
 
-  if (count > 0) {
-    Input in = INPUT (src0, first, borders.s0);
-    uint word = warp_word (&warp, &first, mesh, in, in, 1, x, y, FIRST_SIZE).x;
-
-#if PACKED_422
-    in = INPUT (src0, chroma, borders.s0);
-    word = (word & luma_bytes) |
-        (warp_word (&warp, &chroma, mesh, in, in, 1, x, y, 4).x & ~luma_bytes);
-#endif
-    store_word (
-        ROW (uchar, dst0, y) + x * (FIRST_SIZE == 3 ? 3 : 4), word, count);
-  }
-
-#if CHROMA_SIZE == 1 || CHROMA_SIZE == 2
-  count = word_size (&chroma, x, y, CHROMA_SIZE);
-  if (count <= 0)
+  if (at.x >= first.width || at.y >= first.height)
     return;
 
-  uint2 words =
-      warp_word (&warp, &chroma, mesh, INPUT (src1, chroma, borders.s1),
-          INPUT (src2, chroma, borders.s2), 2 / CHROMA_SIZE, x, y, CHROMA_SIZE);
+  Corners corners = locate_corners (&warp, &first, mesh, in, at);
 
-  store_word (ROW (uchar, dst1, y) + 4 * x, words.x, count);
-  if (CHROMA_SIZE == 1)
-    store_word (ROW (uchar, dst2, y) + 4 * x, words.y, count);
+  fill_block (OUTPUT (dst0), &warp, &first, mesh, in, at, corners, FIRST_SIZE,
+      PACKED_422 ? ~luma_bytes : 0);
+
+#if CHROMA_SIZE > 0
+  if (at.x >= chroma.width || at.y >= chroma.height)
+    return;
+
+  Output out = PACKED_422 ? OUTPUT (dst0) : OUTPUT (dst1);
+
+  in = PACKED_422 ? INPUT (src0, chroma, borders.s0)
+                  : INPUT (src1, chroma, borders.s1);
+  corners = locate_corners (&warp, &chroma, mesh, in, at);
+#pragma nounroll
+  for (int plane = 0; plane < (CHROMA_SIZE == 1 ? 2 : 1); plane++) {
+    fill_block (out, &warp, &chroma, mesh, in, at, corners, CHROMA_SIZE,
+        PACKED_422 ? luma_bytes : 0);
+    in = INPUT (src2, chroma, borders.s2);
+    out = OUTPUT (dst2);
+  }
 #endif
 }

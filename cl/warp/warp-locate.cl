@@ -19,6 +19,13 @@ typedef uint Words;
 #define to_words(v) ((uint) (v))
 #endif
 
+/* Large GPUs have one instruction for it, which is off by the last bit at most.
+ */
+#ifdef VARIANT_GPU
+#define RECIPROCAL(v) native_recip (v)
+#else
+#define RECIPROCAL(v) (1 / (v))
+#endif
 #define MAGNITUDE(v) MAX (v, -(v))
 
 typedef struct
@@ -75,7 +82,7 @@ store_mesh (__global Mesh *stored, Mesh mesh)
 INLINE Points
 project (Matrix m, Points p)
 {
-  Floats scale = 1 / (m.w.x * p.x + (m.w.y * p.y + m.w.z));
+  Floats scale = RECIPROCAL (m.w.x * p.x + (m.w.y * p.y + m.w.z));
 
   return (Points){ (m.x.x * p.x + (m.x.y * p.y + m.x.z)) * scale,
     (m.y.x * p.x + (m.y.y * p.y + m.y.z)) * scale };
@@ -116,8 +123,8 @@ distort_pinhole (const Warp *warp, Points p, Floats r2)
 {
   float4 n = warp->numerator, d = warp->denominator, s = warp->prism;
   float2 t = warp->tangential;
-  Floats radial = (1 + r2 * (n.x + r2 * (n.y + r2 * n.z))) /
-      (1 + r2 * (d.x + r2 * (d.y + r2 * d.z)));
+  Floats radial = (1 + r2 * (n.x + r2 * (n.y + r2 * n.z))) *
+      RECIPROCAL (1 + r2 * (d.x + r2 * (d.y + r2 * d.z)));
   Floats scale = radial + 2 * t.x * p.y + 2 * t.y * p.x;
 
   return (Points){ p.x * scale + r2 * (t.y + s.x + r2 * s.y),

@@ -19,14 +19,18 @@
 #include "warp-cpu.cl.h"
 #include "warp-gpu.cl.h"
 #include "warp-locate.cl.h"
-#include "warp-mali.cl.h"
 #include "warp-pixel.cl.h"
 #include "warp.cl.h"
 
-/* Of the first plane, for each work-item on a CPU. */
-#define BAND_ROWS 8
-/* The side of the square of samples that each makes on a Mali. */
-#define BLOCK 4
+/* A work-item makes so many samples across and down, on a CPU in whole rows. */
+static const struct
+{
+  int columns, rows, group_x, group_y;
+} shapes[] = {
+  [CLV_VARIANT_CPU] = { CLV_MAX_SIDE, 8, 1, 1 },
+  [CLV_VARIANT_GPU] = { 4, 2, 16, 8 },
+  [CLV_VARIANT_MALI] = { 4, 4, 16, 4 },
+};
 
 /* These three are described in warp-locate.cl. */
 typedef struct
@@ -84,9 +88,6 @@ clv_warp_free (ClvWarp *warp)
 static void
 ensure_program (ClvWarp *warp, const ClvFormat *format, ClvWarpMethod method)
 {
-  static const int groups[][2] = { [CLV_VARIANT_CPU] = { 1, 1 },
-    [CLV_VARIANT_GPU] = { 32, 4 },
-    [CLV_VARIANT_MALI] = { 16, 4 } };
   ClvVariant variant = warp->queue->variant;
   /* Grey is planar YUV without the chroma. */
   Options options = { method == CLV_WARP_CUBIC ? 4 : 2,
@@ -102,14 +103,14 @@ ensure_program (ClvWarp *warp, const ClvFormat *format, ClvWarpMethod method)
   warp->program = clv_program_new (warp->queue,
       variant == CLV_VARIANT_CPU
           ? CLV_SOURCES (warp_locate_cl, warp_cl, warp_cpu_cl)
-          : CLV_SOURCES (warp_locate_cl, warp_cl, warp_pixel_cl,
-                variant == CLV_VARIANT_GPU ? warp_gpu_cl : warp_mali_cl),
-      "-DTAPS=%d -DFIRST_SIZE=%d -DCHROMA_SIZE=%d -DBAND_ROWS=%d "
+          : CLV_SOURCES (warp_locate_cl, warp_cl, warp_pixel_cl, warp_gpu_cl),
+      "-DTAPS=%d -DFIRST_SIZE=%d -DCHROMA_SIZE=%d -DITEM_ROWS=%d "
       "-DMESH_COLUMNS=%d -DMESH_ROWS=%d -DLENS_NONE=%d -DLENS_FISHEYE=%d",
-      options.taps, options.first_size, options.chroma_size, BAND_ROWS,
-      CLV_MESH_MAX_COLUMNS, CLV_MESH_MAX_ROWS, CLV_LENS_NONE, CLV_LENS_FISHEYE);
-  warp->warp_frame = clv_program_kernel (
-      warp->program, "warp_frame", groups[variant][0], groups[variant][1]);
+      options.taps, options.first_size, options.chroma_size,
+      shapes[variant].rows, CLV_MESH_MAX_COLUMNS, CLV_MESH_MAX_ROWS,
+      CLV_LENS_NONE, CLV_LENS_FISHEYE);
+  warp->warp_frame = clv_program_kernel (warp->program, "warp_frame",
+      shapes[variant].group_x, shapes[variant].group_y);
   warp->store_mesh = clv_program_kernel (warp->program, "store_mesh", 1, 1);
 }
 
@@ -203,32 +204,6 @@ describe_border (const ClvWarpParams *params, const ClvFormat *format)
   return pixels;
 }
 
-/* What a GPU's work-items make: words, or pixels if those have three bytes. */
-static int
-count_words (const ClvPlane *plane)
-{
-  int size = plane->pixel_size;
-
-  return clv_div_up (plane->width * size, size == 3 ? 3 : 4);
-}
-
-/* The work-items across and down. */
-static void
-count_items (ClvVariant variant, const ClvFrame *out, int items[2])
-{
-  if (variant == CLV_VARIANT_CPU) {
-    items[0] = 1;
-    items[1] = clv_div_up (out->height, BAND_ROWS);
-  } else if (variant == CLV_VARIANT_GPU) {
-    items[0] =
-        MAX (count_words (&out->planes[0]), count_words (&out->planes[1]));
-    items[1] = out->height;
-  } else {
-    items[0] = clv_div_up (out->width, BLOCK);
-    items[1] = clv_div_up (out->height, BLOCK);
-  }
-}
-
 void
 clv_warp_run (ClvWarp *warp, const ClvWarpParams *params, const ClvFrame *in,
     const ClvFrame *out)
@@ -254,16 +229,15 @@ clv_warp_run (ClvWarp *warp, const ClvWarpParams *params, const ClvFrame *in,
         CLV_VALUE (geometry->mesh.offsets));
   }
 
-  int items[2];
+  int columns = MIN (shapes[warp->queue->variant].columns, out->width);
+  int rows = shapes[warp->queue->variant].rows;
   int taps = warp->options.taps * warp->options.taps;
 
-  count_items (warp->queue->variant, out, items);
   clv_kernel_set_cost (warp->warp_frame,
-      (100.0 + 4 * taps * format->n_components) * out->width * out->height /
-          items[0] / items[1]);
-  clv_launch (warp->warp_frame, items[0], items[1], CLV_IN (&from[0]),
-      CLV_IN (&from[1]), CLV_IN (&from[2]), CLV_OUT (&to[0]), CLV_OUT (&to[1]),
-      CLV_OUT (&to[2]), CLV_ARRAY (&warp->mesh), CLV_VALUE (shared),
-      CLV_VALUE (first), CLV_VALUE (chroma), CLV_VALUE (borders),
-      CLV_VALUE (luma_bytes));
+      columns * rows * (50.0 + 4 * taps * format->n_components));
+  clv_launch (warp->warp_frame, clv_div_up (out->width, columns),
+      clv_div_up (out->height, rows), CLV_IN (&from[0]), CLV_IN (&from[1]),
+      CLV_IN (&from[2]), CLV_OUT (&to[0]), CLV_OUT (&to[1]), CLV_OUT (&to[2]),
+      CLV_ARRAY (&warp->mesh), CLV_VALUE (shared), CLV_VALUE (first),
+      CLV_VALUE (chroma), CLV_VALUE (borders), CLV_VALUE (luma_bytes));
 }

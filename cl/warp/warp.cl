@@ -12,8 +12,8 @@
 #define PACKED_422 (CHROMA_SIZE == 4)
 /* How many taps lie to the left of the pixel that a position is in. */
 #define REACH (TAPS / 2 - 1)
-/* The linear filter rounds positions to 1/128 of a pixel, so that a filtered
- * row fits in 15 bits. */
+/* Where the linear filter works in integers, it rounds positions to 1/128 of a
+ * pixel, so that a filtered row fits in 15 bits. */
 #define FRACTION_BITS 7
 #define ONE (1 << FRACTION_BITS)
 /* More than rounding can move a position, in pixels. */
@@ -114,7 +114,11 @@ sample_anywhere (Input in, Points p, bool repeat_edges, int size)
   Floats sums[4];
 
   start_sums (sums);
+#if defined(VARIANT_GPU) && TAPS == 2
+#pragma unroll
+#else
 #pragma nounroll
+#endif
   for (int tap = 0; tap < TAPS * TAPS; tap++) {
     int i = tap % TAPS, j = tap / TAPS;
     Ints column = CLAMP (left + i, 0, in.width - 1);

@@ -7,8 +7,18 @@
 /* How far a kernel may be from the true position, in pixels. */
 #define POSITION_TOLERANCE 0.02
 
+typedef enum
+{
+  PLANAR,
+  SEMI_PLANAR,
+  PACKED_422,
+  THREE_BYTES,
+  FOUR_BYTES,
+  N_LAYOUTS,
+} Layout;
+
 /* Formats that share a program, so that each is compiled once. */
-static const char *const layouts[][6] = {
+static const char *const layouts[N_LAYOUTS][6] = {
   { "GRAY8", "I420", "YV12", "Y42B", "Y444" },
   { "NV12", "NV21", "NV16", "NV24" },
   { "YUY2", "UYVY", "VYUY" },
@@ -222,7 +232,7 @@ check_turn (ClvQueue *queue, ClvWarp *warp, const char *format,
 }
 
 static void
-check_layout (ClvQueue *queue, int layout, ClvWarpMethod method)
+check_layout (ClvQueue *queue, Layout layout, ClvWarpMethod method)
 {
   g_autoptr (ClvWarp) warp = clv_warp_new (queue);
   const char *const *formats = layouts[layout];
@@ -236,22 +246,26 @@ check_layout (ClvQueue *queue, int layout, ClvWarpMethod method)
     check_turn (queue, warp, formats[turn % count], method, turn);
 }
 
+/* Each program takes seconds to compile, so only a soak builds them all. The
+ * two GPU variants handle layouts with the same code. */
 static void
 test_linear (ClvQueue *queue)
 {
-  for (int i = 0; i < (int) G_N_ELEMENTS (layouts); i++)
-    check_layout (queue, i, CLV_WARP_LINEAR);
+  for (Layout layout = 0; layout < N_LAYOUTS; layout++) {
+    if (queue->variant != CLV_VARIANT_GPU || test_soaking () ||
+        (layout != PACKED_422 && layout != THREE_BYTES))
+      check_layout (queue, layout, CLV_WARP_LINEAR);
+  }
 }
 
-/* Each program takes seconds to compile, and the cubic filter adds little that
- * depends on the layout: only on a CPU does it load pixels in its own way. */
+/* Only on a CPU does the cubic filter load pixels in a way of its own. */
 static void
 test_cubic (ClvQueue *queue)
 {
-  for (int i = 0; i < (int) G_N_ELEMENTS (layouts); i++) {
-    if (i == 1 || (i == 3 && queue->variant == CLV_VARIANT_CPU) ||
-        test_soaking ())
-      check_layout (queue, i, CLV_WARP_CUBIC);
+  for (Layout layout = 0; layout < N_LAYOUTS; layout++) {
+    if (layout == SEMI_PLANAR || test_soaking () ||
+        (layout == THREE_BYTES && queue->variant == CLV_VARIANT_CPU))
+      check_layout (queue, layout, CLV_WARP_CUBIC);
   }
 }
 
