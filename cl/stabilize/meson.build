@@ -1,2 +1,2 @@
-cl_sources += files('cadence.c', 'field.c', 'planner.c', 'shake.c', 'stabilize.c', 'tripod.c',
-  'wobble.c')
+cl_sources += files('blur.c', 'cadence.c', 'field.c', 'planner.c', 'shake.c', 'stabilize.c',
+  'tripod.c', 'wobble.c')

@@ -6,6 +6,7 @@
  * field d, and the output's pixel p shows the frame at C p + d (C p). */
 #include "planner.h"
 
+#include "blur.h"
 #include "cadence.h"
 #include "shake.h"
 #include "tripod.h"
@@ -139,10 +140,11 @@ add_frame (ClvPlanner *planner, const ClvStabilizeParams *params,
       shot_free (g_queue_pop_tail (&planner->shots));
     shot = shot_new (params->mode);
     g_queue_push_tail (&planner->shots, shot);
+    step.known = FALSE;
   }
   if (tripod) {
-    ClvMotion correction = clv_tripod_hold (
-        shot->tripod, &limits, fit ? fit : &nothing, step.periods);
+    ClvMotion correction =
+        clv_tripod_hold (shot->tripod, &limits, &step, fit ? fit : &nothing);
 
     g_array_append_val (shot->held, correction);
   } else {
@@ -161,7 +163,7 @@ settle_suspect (
   planner->suspect.periods = 0;
 }
 
-/* A blurred frame or a flash ends all tracks too, and starting again there
+/* A flash or a ruined frame ends all tracks too, and starting again there
  * would make the picture jump. So a cut counts only between frames whose motion
  * is known, and if it does not leave far fewer corners. */
 void
@@ -185,7 +187,10 @@ clv_planner_push (ClvPlanner *planner, const ClvStabilizeParams *params,
 
   ClvPathStep step = { fit->motion, known, periods };
 
-  if (fit->status == CLV_CAMERA_CUT && planner->n_corners > 0 &&
+  if (!known)
+    step.known =
+        clv_blur_find_shift (tracks, n_tracks, &fit->extent, &step.motion);
+  if (!step.known && fit->status == CLV_CAMERA_CUT && planner->n_corners > 0 &&
       fit->n_points > planner->n_corners / 3)
     planner->suspect = step;
   else
@@ -223,7 +228,7 @@ fill_mesh (ClvWarpGeometry *geometry, const ClvStabilizeParams *params,
 
 void
 clv_planner_pop (ClvPlanner *planner, const ClvStabilizeParams *params,
-    ClvWarpGeometry *geometry)
+    gboolean last_ones, ClvWarpGeometry *geometry)
 {
   Shot *shot = g_queue_peek_head (&planner->shots);
 
@@ -246,7 +251,7 @@ clv_planner_pop (ClvPlanner *planner, const ClvStabilizeParams *params,
         clv_motion_scale (&correction, clv_path_reach (&limits, &correction));
     g_array_remove_index (shot->held, 0);
   } else {
-    correction = clv_path_pop (shot->path, &limits, ends);
+    correction = clv_path_pop (shot->path, &limits, ends || last_ones);
   }
   if (--shot->n_frames == 0 && ends)
     shot_free (g_queue_pop_head (&planner->shots));

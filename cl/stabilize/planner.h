@@ -37,15 +37,15 @@ void clv_planner_free (ClvPlanner *planner);
 /* Forgets all frames and tracks. */
 void clv_planner_reset (ClvPlanner *planner);
 
-/* Takes in a frame, by its list of tracks and the seconds since the last. Of
- * these it reads the ids, the statuses and the present positions, in the
- * frame's pixels and without distortion. */
+/* Takes in a frame by its list of tracks, which are in the frame's pixels and
+ * without distortion, and by the seconds since the last. */
 void clv_planner_push (ClvPlanner *planner, const ClvStabilizeParams *params,
     const ClvTrack *tracks, int n_tracks, double interval);
 
 /* Takes out the oldest frame, and sets the matrix and the mesh of @geometry.
- * They lead from every pixel of the output to a place within the frame. */
+ * They lead from every pixel of the output to a place within the frame.
+ * @last_ones says that no frames will follow those that are inside. */
 void clv_planner_pop (ClvPlanner *planner, const ClvStabilizeParams *params,
-    ClvWarpGeometry *geometry);
+    gboolean last_ones, ClvWarpGeometry *geometry);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvPlanner, clv_planner_free)

@@ -118,6 +118,16 @@ clv_stabilize_set_lens (
 }
 
 static void
+undistort (const ClvLens *lens, float *x, float *y)
+{
+  double point[2] = { *x, *y };
+
+  clv_lens_undistort (lens, point);
+  *x = (float) point[0];
+  *y = (float) point[1];
+}
+
+static void
 plan (ClvStabilize *stabilize, const ClvStabilizeParams *params,
     const ClvTrack *tracks, int n_tracks)
 {
@@ -130,12 +140,10 @@ plan (ClvStabilize *stabilize, const ClvStabilizeParams *params,
   g_array_set_size (list, n_tracks);
   for (int i = 0; i < n_tracks; i++) {
     ClvTrack *track = &g_array_index (list, ClvTrack, i);
-    double point[2] = { tracks[i].x, tracks[i].y };
 
-    clv_lens_undistort (&stabilize->lens, point);
     *track = tracks[i];
-    track->x = (float) point[0];
-    track->y = (float) point[1];
+    undistort (&stabilize->lens, &track->x, &track->y);
+    undistort (&stabilize->lens, &track->prev_x, &track->prev_y);
   }
   clv_planner_push (stabilize->planner, params, (ClvTrack *) list->data,
       n_tracks, stabilize->interval);
@@ -184,7 +192,8 @@ clv_stabilize_render (ClvStabilize *stabilize, const ClvStabilizeParams *params,
     finish_tracking (stabilize, params);
   for (; stabilize->n_planned + stabilize->tracking > n_ahead;
        stabilize->n_planned--)
-    clv_planner_pop (stabilize->planner, params, &warp.geometry);
+    clv_planner_pop (stabilize->planner, params, n_ahead < params->lookahead,
+        &warp.geometry);
   clv_warp_run (stabilize->warp, &warp, in, out);
   return clv_warp_geometry_get_mapping (&warp.geometry);
 }

@@ -42,10 +42,9 @@ struct _ClvTripod
   /* In seconds: since the landmarks were looked for, and since they were found
    * not counting frames that showed nothing. */
   double unchecked, unseen;
-  /* Whether some motion since they were found is unknown. */
+  /* Whether some motion since they were found is unknown or rough. */
   gboolean adrift;
   double strain;
-  gboolean started;
 };
 
 ClvTripod *
@@ -171,16 +170,15 @@ give_way (ClvTripod *tripod, const ClvMotion *correction)
 
 ClvMotion
 clv_tripod_hold (ClvTripod *tripod, const ClvPathParams *params,
-    const ClvCameraFit *fit, int periods)
+    const ClvPathStep *step, const ClvCameraFit *fit)
 {
-  double time = periods / params->rate;
+  double time = step->periods / params->rate;
 
   tripod->unchecked += time;
-  if (fit->status == CLV_CAMERA_OK && tripod->started)
-    tripod->correction = clv_motion_then (&tripod->correction, &fit->motion);
-  else
+  if (step->known)
+    tripod->correction = clv_motion_then (&tripod->correction, &step->motion);
+  if (fit->status != CLV_CAMERA_OK)
     tripod->adrift = TRUE;
-  tripod->started = TRUE;
 
   if (fit->n_points >= MIN_FOUND) {
     if (tripod->n_landmarks < fit->n_points / 4 &&

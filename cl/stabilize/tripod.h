@@ -10,9 +10,9 @@ typedef struct _ClvTripod ClvTripod;
 ClvTripod *clv_tripod_new (void);
 void clv_tripod_free (ClvTripod *tripod);
 
-/* Returns a frame's correction, as clv_path_pop() does, given its @fit and the
- * @periods since the last. The first frame's view is the one held. */
+/* Returns a frame's correction, as clv_path_pop() does, given its @step and the
+ * @fit to its tracks. The first frame's view is the one that is held. */
 ClvMotion clv_tripod_hold (ClvTripod *tripod, const ClvPathParams *params,
-    const ClvCameraFit *fit, int periods);
+    const ClvPathStep *step, const ClvCameraFit *fit);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (ClvTripod, clv_tripod_free)

@@ -77,7 +77,7 @@ play (
       world_project (world, seen[t].top);
     }
     if (leaving >= 0) {
-      clv_planner_pop (planner, params, &geometry);
+      clv_planner_pop (planner, params, t >= n_frames, &geometry);
       assert_no_border (params, &geometry);
       clv_warp_geometry_map (&geometry, FALSE, seen[leaving].middle);
       clv_warp_geometry_map (&geometry, FALSE, seen[leaving].top);
@@ -230,7 +230,7 @@ test_cut (void)
   }
 }
 
-/* A pan goes on through three black frames, and through a blurred one, which
+/* A pan goes on through three black frames, and through a ruined one, which
  * has corners but ends all tracks twice. */
 static void
 blink (World *world, int t)
@@ -241,27 +241,66 @@ blink (World *world, int t)
   world->loss = t == 75 || t == 76 ? 1 : 0.01;
 }
 
-/* The blur comes at the turn of a swing, where the correction is largest. */
+/* The ruined frame comes at the turn of a swing, where the correction is
+ * largest. */
 static void
-blur_in_swing (World *world, int t)
+flash_in_swing (World *world, int t)
 {
   world->pose = world_pose (world, 12 * cos (0.3 * (t - 60)), 0, 0);
   world->loss = t == 60 || t == 61 ? 1 : 0.01;
 }
 
 static void
-test_black_and_blurred (void)
+test_black_and_ruined (void)
 {
   g_autoptr (World) world = street_new ();
   g_autoptr (World) other = street_new ();
   ClvStabilizeParams params = default_params (15);
   g_autofree Seen *pan = play (world, &params, blink, 130);
-  g_autofree Seen *swing = play (other, &params, blur_in_swing, 100);
+  g_autofree Seen *swing = play (other, &params, flash_in_swing, 100);
 
   for (int t = 50; t < 85; t++)
     g_assert_cmpfloat_with_epsilon (
         pan[t].middle[0] - pan[t - 1].middle[0], 2 / 0.9, 0.5);
   g_assert_cmpfloat (longest_step (swing, 40, 80), <, 1.2);
+}
+
+/* Two frames are blurred. Tracks end on the way in and out, near their places,
+ * but go on from the one to the other. */
+static void
+blur (World *world, int t)
+{
+  tremble (world, t);
+  world->loss = t == 60 || t == 62 ? 1 : 0.01;
+  world->scatter = 4;
+}
+
+static void
+test_blurred (void)
+{
+  for (int i = 0; i < 3; i++) {
+    g_autoptr (World) world = street_new ();
+    ClvStabilizeParams params = default_params (i == 0 ? 15 : 0);
+
+    params.mode = i == 2 ? CLV_STABILIZE_TRIPOD : CLV_STABILIZE_FOLLOW;
+
+    g_autofree Seen *seen = play (world, &params, blur, 100);
+
+    g_assert_cmpfloat (longest_step (seen, 55, 70), <, 2.5);
+    if (i == 2)
+      g_assert_cmpfloat (travel (seen, 0, 70, 99), <, 0.5);
+  }
+}
+
+/* The path makes no room for frames that will never come. */
+static void
+test_end (void)
+{
+  g_autoptr (World) world = street_new ();
+  ClvStabilizeParams params = default_params (15);
+  g_autofree Seen *seen = play (world, &params, tremble, 100);
+
+  g_assert_cmpfloat (longest_step (seen, 80, 99), <, 0.5);
 }
 
 /* Every ten seconds it is dark for one, while the pole goes on swaying. */
@@ -370,8 +409,10 @@ main (int argc, char **argv)
   g_test_add_func ("/planner/lorry", test_lorry);
   g_test_add_func ("/planner/bonnet", test_bonnet);
   g_test_add_func ("/planner/rolling-shutter", test_rolling_shutter);
+  g_test_add_func ("/planner/blurred", test_blurred);
+  g_test_add_func ("/planner/end", test_end);
   g_test_add_func ("/planner/cut", test_cut);
-  g_test_add_func ("/planner/black-and-blurred", test_black_and_blurred);
+  g_test_add_func ("/planner/black-and-ruined", test_black_and_ruined);
   g_test_add_func (
       "/planner/tripod/does-not-creep", test_tripod_does_not_creep);
   g_test_add_func ("/planner/tripod/gives-way", test_tripod_gives_way);

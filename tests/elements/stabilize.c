@@ -167,6 +167,21 @@ GST_START_TEST (test_still_camera_stays_still)
 }
 GST_END_TEST;
 
+/* From a pan to another place, where the camera is still. */
+GST_START_TEST (test_starts_again_at_a_cut)
+{
+  g_autoptr (GstHarness) h = harness_new ("clstabilize lookahead=8");
+
+  for (int t = 0; t < 10; t++)
+    push_view (h, (View){ 3 * t });
+  for (int t = 0; t < 8; t++)
+    push_view (h, (View){ 60, 70, 2 });
+  pull_frames (h, 0, 10);
+  gst_harness_push_event (h, gst_event_new_eos ());
+  g_assert_cmpfloat (pull_frames (h, 10, 8), <, 0.01);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_no_border_in_wild_shake)
 {
   g_autoptr (GstHarness) h =
@@ -281,6 +296,7 @@ clstabilize_suite (void)
   tcase_add_loop_test (tcase, test_lens, 0, 3);
   tcase_add_test (tcase, test_uses_given_tracks);
   tcase_add_test (tcase, test_still_camera_stays_still);
+  tcase_add_test (tcase, test_starts_again_at_a_cut);
   tcase_add_loop_test (tcase, test_no_border_in_wild_shake, 0, 2);
   tcase_add_test (tcase, test_latency_and_flush);
   tcase_add_test (tcase, test_metas_follow);

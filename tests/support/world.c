@@ -21,7 +21,7 @@ world_new (int width, int height)
   World *world = g_new (World, 1);
 
   *world = (World){ width, height, CLV_TRANSFORM_IDENTITY, .noise = 0.05,
-    .tracks = g_array_new (FALSE, FALSE, sizeof (ClvTrack)),
+    .scatter = 50, .tracks = g_array_new (FALSE, FALSE, sizeof (ClvTrack)),
     .corners = g_array_new (FALSE, FALSE, sizeof (Corner)) };
   return world;
 }
@@ -35,7 +35,7 @@ world_free (World *world)
 }
 
 static void
-scatter (World *world, WorldBox box, int count, gboolean on_object)
+add_corners (World *world, WorldBox box, int count, gboolean on_object)
 {
   for (int i = 0; i < count; i++) {
     Corner corner = { .on_object = on_object };
@@ -49,14 +49,14 @@ scatter (World *world, WorldBox box, int count, gboolean on_object)
 void
 world_add_corners (World *world, WorldBox box, int count)
 {
-  scatter (world, box, count, FALSE);
+  add_corners (world, box, count, FALSE);
 }
 
 void
 world_add_object (World *world, WorldBox box, int count)
 {
   world->object = box;
-  scatter (world, (WorldBox){ 0, 0, box.width, box.height }, count, TRUE);
+  add_corners (world, (WorldBox){ 0, 0, box.width, box.height }, count, TRUE);
 }
 
 void
@@ -85,9 +85,9 @@ locate (const World *world, const Corner *corner, double at[2])
 }
 
 static double
-jitter (const World *world)
+jitter (double deviation)
 {
-  return sqrt (3) * world->noise * test_random_double (-1, 1);
+  return sqrt (3) * deviation * test_random_double (-1, 1);
 }
 
 const ClvTrack *
@@ -105,8 +105,10 @@ world_track (World *world, int *n_tracks)
 
       track->prev_x = track->x;
       track->prev_y = track->y;
-      track->x = at[0] + corner->offset[0] + jitter (world);
-      track->y = at[1] + corner->offset[1] + jitter (world);
+      track->x = at[0] + corner->offset[0] +
+          jitter (found ? world->noise : world->scatter);
+      track->y = at[1] + corner->offset[1] +
+          jitter (found ? world->noise : world->scatter);
       track->age++;
       track->status = found ? CLV_TRACK_TRACKED : CLV_TRACK_MISMATCH;
       g_array_append_val (world->tracks, *track);

@@ -25,6 +25,8 @@ typedef struct
   double noise;
   /* For each track and frame: the chance that it is lost, and starts again. */
   double loss;
+  /* The deviation of the last position of a track that is lost. */
+  double scatter;
   /* Whether nothing can be seen. */
   gboolean dark;
 
