@@ -1,1 +1,1 @@
-cl_sources += files('path.c')
+cl_sources += files('forecast.c', 'path.c')

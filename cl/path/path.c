@@ -19,6 +19,8 @@
  * starts from the last plan, and its matrix is banded. */
 #include "path.h"
 
+#include "forecast.h"
+
 #include "cl/camera/cholesky.h"
 
 #include <math.h>
@@ -37,15 +39,8 @@
 #define BARRIER 0.6
 #define FORECAST_BARRIER 0.6
 
-/* In seconds: how far the forecast reaches, how long shake takes to die away in
- * it, and how long the camera's course is remembered. */
+/* In seconds: how far the forecast reaches. */
 #define FORECAST_TIME 1.0
-#define SETTLING_TIME 0.15
-#define COURSE_TIME 1.7
-/* Shake swings both ways. A camera whose mean offset from its course over
- * DRIFT_TIME seconds is more than this share of the room has a new course. */
-#define MAX_DRIFT 0.7
-#define DRIFT_TIME 0.5
 
 /* A Newton step uses at most this share of the room that is left, and the last
  * is one that needs less than that share. */
@@ -94,11 +89,7 @@ struct _ClvPath
   int n_past;
   /* The corrections that were last planned for the frames of the forecast. */
   ClvMotion planned[N_FORECAST];
-
-  /* The camera's intended motion in a period, how far it is off that course
-   * now and on average, and the periods that are remembered of it. */
-  ClvMotion trend, offset, drift;
-  double age;
+  ClvForecast forecast;
 };
 
 /* One planning of all nodes from @first_free on. */
@@ -184,32 +175,6 @@ clv_path_reach (const ClvPathParams *params, const ClvMotion *correction)
   return 1 / used;
 }
 
-/* An alpha-beta filter splits the camera's path into a course and the shake
- * about it. Its gains are those of a straight line through the last n frames.
- */
-static void
-follow_trend (ClvPath *path, const ClvPathParams *params, const Node *node)
-{
-  Limits limits = find_limits (params);
-  double follow = MIN (node->periods / (DRIFT_TIME * params->rate), 1);
-
-  for (int k = CLV_MOTION_SHIFT_X; k <= CLV_MOTION_SHIFT_Y; k++)
-    path->drift.p[k] += follow * (path->offset.p[k] - path->drift.p[k]);
-
-  double excess = room_used (&limits, &path->drift) / MAX_DRIFT;
-
-  path->age = MIN (
-      path->age / MAX (excess, 1) + node->periods, COURSE_TIME * params->rate);
-
-  double n = MAX (path->age / node->periods, 1) + 1;
-  ClvMotion off = clv_motion_add (&path->offset, 1, &node->motion);
-
-  off = clv_motion_add (&off, -node->periods, &path->trend);
-  path->trend =
-      clv_motion_add (&path->trend, 6 / (n * (n + 1)) / node->periods, &off);
-  path->offset = clv_motion_scale (&off, 1 - 2 * (2 * n - 1) / (n * (n + 1)));
-}
-
 void
 clv_path_push (
     ClvPath *path, const ClvPathParams *params, const ClvPathStep *step)
@@ -217,34 +182,28 @@ clv_path_push (
   Node node = { step->motion, path->planned[0], step->periods };
 
   if (!step->known)
-    node.motion = clv_motion_scale (&path->trend, step->periods);
-  else if (path->nodes->len > 0)
-    follow_trend (path, params, &node);
+    node.motion = clv_motion_scale (&path->forecast.trend, step->periods);
+  if (path->nodes->len > 0)
+    clv_forecast_learn (
+        &path->forecast, &node.motion, step->periods, params->rate);
   g_array_append_val (path->nodes, node);
 }
 
-/* Appends the likely future, in ever longer steps: the camera keeps to its
- * course, while its offset from it and its speed away from it die down. */
+/* Appends the likely future, in ever longer steps. */
 static void
 add_forecast (ClvPath *path, const ClvPathParams *params)
 {
-  Node last = g_array_index (path->nodes, Node, path->nodes->len - 1);
-  ClvMotion surge = clv_motion_add (&last.motion, -last.periods, &path->trend);
-  double settling = SETTLING_TIME * params->rate;
-  ClvMotion to_come = clv_motion_scale (&surge, settling / last.periods);
-  double extra = MAX (FORECAST_TIME * params->rate - N_FORECAST, 0);
-  double time = 0;
+  int extra = MAX ((int) (FORECAST_TIME * params->rate) - N_FORECAST, 0);
+  g_autofree ClvMotion *motions = g_new (ClvMotion, N_FORECAST + extra);
 
-  to_come = clv_motion_add (&to_come, -1, &path->offset);
-  for (int i = 0; i < N_FORECAST; i++) {
-    double periods = 1 + extra * (2 * i + 1) / (N_FORECAST * N_FORECAST);
-    Node node = { clv_motion_scale (&path->trend, periods), path->planned[i],
-      periods };
+  clv_forecast_predict (&path->forecast, motions, N_FORECAST + extra);
+  for (int i = 1, t = 0; i <= N_FORECAST; i++) {
+    int end = i + extra * i * i / (N_FORECAST * N_FORECAST);
+    Node node = { .correction = path->planned[i - 1], end - t };
 
-    node.motion = clv_motion_add (&node.motion,
-        exp (-time / settling) - exp (-(time + periods) / settling), &to_come);
+    for (; t < end; t++)
+      node.motion = clv_motion_add (&node.motion, 1, &motions[t]);
     g_array_append_val (path->nodes, node);
-    time += periods;
   }
 }
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* Into or out of a blurred frame, the tracker rejects nearly all of its
  * matches. Yet they scatter by only a few pixels about the true motion, so
- * their median is good to about one. After a cut they scatter ten times as far.
+ * their median is good to about one. After a cut they mostly scatter ten times
+ * as far.
  */
 #include "blur.h"
 

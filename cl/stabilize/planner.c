@@ -20,7 +20,7 @@ G_STATIC_ASSERT (CLV_FIELD_ROWS <= CLV_MESH_MAX_ROWS);
 /* At full smoothing the path is averaged over this share of a second plus the
  * lookahead, of which at most MAX_SIGHT seconds count. A path that is calmer
  * than it can see ahead would run into the frame's edges. */
-#define CALM 0.6
+#define CALM 0.7
 #define MAX_SIGHT 2.0
 
 /* The frames from one cut, or change of mode, to the next. */
@@ -163,9 +163,20 @@ settle_suspect (
   planner->suspect.periods = 0;
 }
 
-/* A flash or a ruined frame ends all tracks too, and starting again there
- * would make the picture jump. So a cut counts only between frames whose motion
- * is known, and if it does not leave far fewer corners. */
+/* Blur or a flash ends all tracks too, and starting again there would make the
+ * picture jump. So a cut counts only between frames whose motion is known, and
+ * not if far fewer corners are left. Fine texture can make a cut look @blurred,
+ * but real blur also changes the number of corners greatly. */
+static gboolean
+may_be_cut (
+    const ClvPlanner *planner, const ClvCameraFit *fit, gboolean blurred)
+{
+  int before = planner->n_corners, now = fit->n_points;
+
+  return fit->status == CLV_CAMERA_CUT && before > 0 &&
+      (blurred ? 2 * now > before && 2 * before > now : 3 * now > before);
+}
+
 void
 clv_planner_push (ClvPlanner *planner, const ClvStabilizeParams *params,
     const ClvTrack *tracks, int n_tracks, double interval)
@@ -190,8 +201,7 @@ clv_planner_push (ClvPlanner *planner, const ClvStabilizeParams *params,
   if (!known)
     step.known =
         clv_blur_find_shift (tracks, n_tracks, &fit->extent, &step.motion);
-  if (!step.known && fit->status == CLV_CAMERA_CUT && planner->n_corners > 0 &&
-      fit->n_points > planner->n_corners / 3)
+  if (may_be_cut (planner, fit, step.known))
     planner->suspect = step;
   else
     add_frame (planner, params, step, fit, FALSE);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include "cl/path/forecast.h"
 #include "cl/path/path.h"
 #include "tests/support/support.h"
 
@@ -21,7 +22,7 @@ default_params (int lookahead)
   ClvPoint frame = clv_extent (640, 360).corner;
 
   return (ClvPathParams){ { 0.9 * frame.x, 0.9 * frame.y }, frame,
-    0.3 * (30 + lookahead), 30 };
+    0.35 * (30 + lookahead), 30 };
 }
 
 /* Frames whose @in is NaN are dropped, and are NaN in the result too. */
@@ -89,6 +90,23 @@ test_still_and_shaky (void)
   }
 }
 
+/* A walk, in a pan of two pixels a frame. */
+static void
+test_forecast (void)
+{
+  ClvForecast forecast = { 0 };
+  ClvMotion next[10];
+
+  for (int t = 0; t < 200; t++)
+    clv_forecast_learn (&forecast, &(ClvMotion){ { 2 + shake (t) } }, 1, 30);
+  clv_forecast_predict (&forecast, next, 10);
+  for (int t = 0; t < 10; t++) {
+    g_assert_cmpfloat_with_epsilon (
+        next[t].p[CLV_MOTION_SHIFT_X], 2 + shake (200 + t), 0.8);
+    g_assert_cmpfloat (next[t].p[CLV_MOTION_SHIFT_Y], ==, 0);
+  }
+}
+
 /* Eight pixels a frame would use up the room in four frames. */
 static void
 test_pan (void)
@@ -109,6 +127,9 @@ test_pan (void)
   g_assert_cmpfloat (worst_jerk (&ahead, 0), <, 0.45);
   for (int t = 0; t < N_FRAMES; t++)
     g_assert_cmpfloat (fabs (in.x[t] - ahead.x[t]), <, 0.75 * ROOM);
+  /* Without lookahead it is caught out, but not for long. */
+  for (int t = 110; t < 220; t++)
+    g_assert_cmpfloat (fabs (in.x[t] - live.x[t]), <, 0.9 * ROOM);
   /* Once the pan is under way, neither lags. */
   for (int t = 190; t < 200; t++) {
     g_assert_cmpfloat_with_epsilon (ahead.x[t], in.x[t] - shake (t), 3);
@@ -179,6 +200,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/path/still-and-shaky", test_still_and_shaky);
+  g_test_add_func ("/path/forecast", test_forecast);
   g_test_add_func ("/path/pan", test_pan);
   g_test_add_func ("/path/dropped-frames", test_dropped_frames);
   g_test_add_func ("/path/stays-inside", test_stays_inside);

@@ -272,6 +272,7 @@ blur (World *world, int t)
 {
   tremble (world, t);
   world->loss = t == 60 || t == 62 ? 1 : 0.01;
+  world->faint = t == 60 || t == 61;
   world->scatter = 4;
 }
 

@@ -98,7 +98,8 @@ world_track (World *world, int *n_tracks)
     Corner *corner = &g_array_index (world->corners, Corner, i);
     ClvTrack *track = &corner->track;
     double at[2];
-    gboolean visible = locate (world, corner, at);
+    gboolean visible =
+        locate (world, corner, at) && (!world->faint || i % 5 == 0);
 
     if (track->id != 0) {
       gboolean found = visible && test_random_double (0, 1) >= world->loss;

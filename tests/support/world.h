@@ -27,8 +27,8 @@ typedef struct
   double loss;
   /* The deviation of the last position of a track that is lost. */
   double scatter;
-  /* Whether nothing can be seen. */
-  gboolean dark;
+  /* Whether nothing can be seen, or only a fifth of the corners. */
+  gboolean dark, faint;
 
   /* Of ClvTrack: the last frame's list. */
   GArray *tracks;
