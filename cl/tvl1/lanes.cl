@@ -1,18 +1,24 @@
 /* SPDX-License-Identifier: MIT */
-/* The types that let TV-L1's arithmetic be written once. A `real` is one value
- * for each of LANES neighbouring pixels in a row, and a `pair` is two values
- * for each, interleaved: .even is across and .odd is down. */
+/* The types that let TV-L1's arithmetic be written once for vectors and for
+ * scalars. A `real`, a `whole` and a `narrow` hold a float, an int and a short
+ * for each of LANES neighbouring pixels in a row. A `pair` holds two floats for
+ * each, interleaved: .even is across and .odd is down. */
 
 #ifdef VARIANT_CPU
 
 #define LANES 8
 typedef float8 real;
 typedef int8 whole;
+typedef short8 narrow;
 typedef float16 pair;
 #define LANE_INDEX ((int8) (0, 1, 2, 3, 4, 5, 6, 7))
 #define to_real convert_float8
 #define to_whole convert_int8
+#define as_real as_float8
+#define as_whole as_int8
+#define to_narrow convert_short8
 #define load_real load_float8
+#define load_narrow(p) to_real (as_short8 (load_ushort8 (p)))
 
 /* A work-item takes a whole row. */
 #define FOR_EACH_X(x, end) for (int x = 0; x < (end); x += LANES)
@@ -25,11 +31,16 @@ typedef float16 pair;
 #define LANES 1
 typedef float real;
 typedef int whole;
+typedef short narrow;
 typedef float2 pair;
 #define LANE_INDEX 0
 #define to_real convert_float
 #define to_whole convert_int
+#define as_real as_float
+#define as_whole as_int
+#define to_narrow convert_short
 #define load_real(p) (*(p))
+#define load_narrow(p) to_real (*(p))
 
 /* A work-item takes one pixel. */
 #define FOR_EACH_X(x, end) \
@@ -78,7 +89,7 @@ index_of (int2 size, int x, int y)
 }
 
 /* The address of an element of up to 16 bytes. Working in bytes keeps the sum
- * in 32 bits, and spares a Mali a dozen instructions for each load. */
+ * in 32 bits, and saves a Mali a dozen instructions for each load. */
 #define ELEMENT(type, array, index) \
   ((__global type *) ((__global uchar *) (array) + \
       (uint) sizeof (type) * (index)))
@@ -93,56 +104,43 @@ picture_pitch (int2 size)
   return pitch_of (size) + 2 * APRON;
 }
 
-/* Whether a position is within a picture. The bounds are just off the half
- * pixel, where a halved whole shift lands and rounding would decide. */
-#define IS_INSIDE(at_x, at_y, size) \
-  ((at_x) > -0.49f && (at_x) < (size).x - 0.51f && (at_y) > -0.49f && \
-      (at_y) < (size).y - 0.51f)
-
-/* The dual variables of the flow (u, v), each along x and along y. */
+/* What a warp leaves for the iterations. The data term of a flow (u, v) is
+ * offset + gx u + gy v. The refined presets also weigh the smoothing towards
+ * the next pixel across and down, by @across and @down. */
 typedef struct
 {
-  real ux, vx, uy, vy;
-} Duals;
-
-/* Mesa's compiler aborts on a structure that is initialised with constants. */
-INLINE Duals
-all_duals (real value)
-{
-  return (Duals){ value, value, value, value };
-}
-
-/* What a warp leaves for the iterations. The brightness error of a flow (u, v)
- * is offset + gx u + gy v, and smoothing is divided by @edge. */
-typedef struct
-{
-  real gx, gy, offset, edge;
+  real gx, gy, offset, across, down;
 } Terms;
 
+/* Those two weights are squares of sixteenths. They are stored in the offset's
+ * last byte, and all else as these say. */
 #ifdef VARIANT_CPU
 
-typedef Duals StoredDuals;
-typedef Terms StoredTerms;
+typedef struct
+{
+  real gx, gy, offset;
+} ClassicTerms, RefinedTerms;
 
-#define pack_duals(p) (p)
-#define unpack_duals(stored) (stored)
-#define pack_terms(terms) (terms)
-#define unpack_terms(stored) (stored)
+#define pack_classic(gx, gy, offset) ((ClassicTerms){ gx, gy, offset })
+#define pack_refined pack_classic
+#define unpack_classic(stored) \
+  ((Terms){ (stored).gx, (stored).gy, (stored).offset, 1, 1 })
+#define unpack_floats unpack_classic
 
 #else
 
-/* Each is one vector, and so one load. */
-#if HALVES
+/* Each is one vector, and so one load. A gradient only steers, so halves will
+ * do, but the offset grows with the motion and needs a float. `classic` has
+ * nothing to damp rounding where pixels leave the frame, and keeps floats. */
+typedef float4 ClassicTerms;
+typedef uint2 RefinedTerms;
 
-/* Duals lie within [-1, 1] and a gradient only steers, so halves will do. The
- * flow and the offset grow with the motion, and need floats. The offset can
- * spare its last byte for the edge, which is from 1 to 10. */
-typedef uint2 StoredDuals, StoredTerms;
-
-#define EDGE_STEPS 25.0f
+#define pack_classic(gx, gy, offset) ((float4) (gx, gy, offset, 0))
+#define unpack_classic(stored) \
+  ((Terms){ (stored).x, (stored).y, (stored).z, (stored).w, (stored).w })
 
 INLINE uint2
-pack_four (float4 values)
+pack_halves (float4 values)
 {
   uint2 bits;
 
@@ -151,62 +149,35 @@ pack_four (float4 values)
 }
 
 INLINE float4
-unpack_four (uint2 bits)
+unpack_halves (uint2 bits)
 {
   return vloada_half4 (0, (const half *) &bits);
 }
 
-INLINE StoredTerms
-pack_terms (Terms terms)
+INLINE RefinedTerms
+pack_refined (float gx, float gy, float offset)
 {
-  uint gradient = pack_four ((float4) (terms.gx, terms.gy, 0, 0)).x;
-  uint edge = (uint) ((terms.edge - 1) * EDGE_STEPS + 0.5f);
-
-  return (uint2) (gradient, ((as_uint (terms.offset) + 128) & ~255) | edge);
+  return (uint2) (pack_halves ((float4) (gx, gy, 0, 0)).x, as_uint (offset));
 }
 
 INLINE Terms
-unpack_terms (StoredTerms stored)
+unpack_floats (RefinedTerms stored)
 {
-  float4 gradient = unpack_four (stored.xx);
+  float4 four = (float4) (unpack_halves (stored.xx).lo, as_float (stored.y), 0);
 
-  return (Terms){ gradient.x, gradient.y, as_float (stored.y & ~255),
-    1 + (stored.y & 255) * (1 / EDGE_STEPS) };
-}
-
-#else
-
-typedef float4 StoredDuals, StoredTerms;
-
-#define pack_four(values) (values)
-#define unpack_four(stored) (stored)
-
-INLINE StoredTerms
-pack_terms (Terms terms)
-{
-  return (float4) (terms.gx, terms.gy, terms.offset, terms.edge);
-}
-
-INLINE Terms
-unpack_terms (StoredTerms stored)
-{
-  return (Terms){ stored.x, stored.y, stored.z, stored.w };
+  return unpack_classic (four);
 }
 
 #endif
 
-INLINE StoredDuals
-pack_duals (Duals p)
+INLINE Terms
+unpack_refined (RefinedTerms stored)
 {
-  return pack_four ((float4) (p.ux, p.vx, p.uy, p.vy));
+  Terms terms = unpack_floats (stored);
+  whole bits = as_whole (terms.offset);
+  real across = to_real ((bits & 15) + 1),
+       down = to_real ((bits >> 4 & 15) + 1);
+
+  return (Terms){ terms.gx, terms.gy, as_real (bits & ~255),
+    across * across * (1.0f / 256), down * down * (1.0f / 256) };
 }
-
-INLINE Duals
-unpack_duals (StoredDuals stored)
-{
-  float4 p = unpack_four (stored);
-
-  return (Duals){ p.x, p.y, p.z, p.w };
-}
-
-#endif

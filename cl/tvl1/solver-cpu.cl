@@ -5,7 +5,7 @@
  * that many pixels is computed too, and thrown away. */
 
 #define RING_ROWS (SWEEP_BATCH + 1)
-#define RING_CELLS (SWEEP_WIDTH / LANES + 2)
+#define RING_CELLS (TILE / LANES + 2)
 
 typedef struct
 {
@@ -36,13 +36,13 @@ lanes_from_right (real here, real after)
 
 INLINE void
 load_row (Cell *row, Span span, Batch batch, __global const StoredTerms *terms,
-    uint index)
+    uint index, Rates rates)
 {
   for (int i = 0; i < span.cells; i++) {
     row[i].flow = split_flow (batch.flow_in[index + i]);
-    row[i].p = unpack_duals (batch.duals_in[index + i]);
+    row[i].p = load_duals (batch.duals_in, index + i);
     row[i].terms = unpack_terms (terms[index + i]);
-    row[i].pull = pull_of (row[i].terms);
+    row[i].pull = pull_of (row[i].terms, rates);
   }
 }
 
@@ -96,7 +96,7 @@ step_duals_cell (
   };
 
   cell->p = step_duals (
-      cell->p, dx, subtract (below->flow, flow), cell->terms.edge, rates);
+      cell->p, dx, subtract (below->flow, flow), cell->terms, rates);
 }
 
 /* The bottom row is its own @below. */
@@ -114,7 +114,8 @@ step_duals_row (Cell *row, const Cell *below, Span span, int width, Rates rates)
 __kernel void
 tvl1_iterate (SOLVER_PARAMETERS)
 {
-  Batch batch = THIS_BATCH;
+  Batch batch =
+      choose_batch (flow_a, duals_a, flow_b, duals_b, progress, stage);
   int left = get_global_id (0) * tile.x, top = get_global_id (1) * tile.y;
   int right = min (left + tile.x, pitch_of (size));
   int bottom = min (top + tile.y, size.y);
@@ -133,7 +134,7 @@ tvl1_iterate (SOLVER_PARAMETERS)
        front++) {
     if (front < size.y)
       load_row (ring[front % RING_ROWS], span, batch, terms,
-          index_of (size, x, front));
+          index_of (size, x, front), rates);
 
     for (int k = 0; k < batch.count; k++) {
       int y = front - k, first = max (top - (batch.count - 1 - k), 0);
@@ -160,5 +161,6 @@ tvl1_iterate (SOLVER_PARAMETERS)
   }
 
   for (int k = 0; k < batch.count && batch.watched; k++)
-    note_change (progress, k, count, changes[k]);
+    note_change (progress, stage,
+        get_global_id (1) * tiles.x + get_global_id (0), k, changes[k]);
 }

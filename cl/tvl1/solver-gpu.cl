@@ -8,8 +8,8 @@
 
 typedef struct
 {
-  /* For the work-items to the left or right, and above or below. There is a
-   * spare column or row, so that those at the edge have something to read. */
+  /* For the work-items to the left or right, and above or below. There is one
+   * column or row more, so that those at the edge have something to read. */
   float2 duals_across[TILE][TILE + 1], flow_across[TILE][TILE + 1];
   float2 duals_down[GROUP_ROWS + 1][TILE], flow_down[GROUP_ROWS + 1][TILE];
   float changes[GROUP_ROWS * TILE];
@@ -26,12 +26,12 @@ typedef struct
 
 /* Whether position @i of this work-group's square is its own along @axis. */
 INLINE bool
-owns (int axis, int i, int step)
+owns (int axis, int i, int step, int count)
 {
   int margin = (TILE - step) / 2;
 
-  return (i >= margin || get_group_id (axis) == 0) &&
-      (i < margin + step || get_group_id (axis) == get_num_groups (axis) - 1);
+  return (i >= margin || group_index (axis) == 0) &&
+      (i < margin + step || group_index (axis) == count - 1);
 }
 
 INLINE void
@@ -90,7 +90,7 @@ step_duals_column (
     Flow dy = r < room.y ? subtract (below, pixel->flow) : split_flow (0);
 
     pixel->p = step_duals (
-        pixel->p, subtract (right, pixel->flow), dy, pixel->terms.edge, rates);
+        pixel->p, subtract (right, pixel->flow), dy, pixel->terms, rates);
   }
 }
 
@@ -109,9 +109,10 @@ __kernel void
 tvl1_iterate (SOLVER_PARAMETERS)
 {
   __local Exchange exchange;
-  Batch batch = THIS_BATCH;
+  Batch batch =
+      choose_batch (flow_a, duals_a, flow_b, duals_b, progress, stage);
   int i = get_local_id (0), j = get_local_id (1) * ROWS;
-  int x = get_group_id (0) * tile.x + i, y = get_group_id (1) * tile.y + j;
+  int x = group_index (0) * tile.x + i, y = group_index (1) * tile.y + j;
   Pixel pixels[ROWS];
 
   if (batch.count < 0)
@@ -122,11 +123,11 @@ tvl1_iterate (SOLVER_PARAMETERS)
     uint index = index_of (size, min (x, size.x - 1), min (y + r, size.y - 1));
 
     pixels[r].flow = split_flow (batch.flow_in[index]);
-    pixels[r].p = unpack_duals (batch.duals_in[index]);
+    pixels[r].p = load_duals (batch.duals_in, index);
     pixels[r].terms = unpack_terms (terms[index]);
-    pixels[r].pull = pull_of (pixels[r].terms);
-    pixels[r].own = x < size.x && y + r < size.y && owns (0, i, tile.x) &&
-        owns (1, j + r, tile.y);
+    pixels[r].pull = pull_of (pixels[r].terms, rates);
+    pixels[r].own = x < size.x && y + r < size.y &&
+        owns (0, i, tile.x, tiles.x) && owns (1, j + r, tile.y, tiles.y);
   }
   clear_edges (&exchange);
 
@@ -137,7 +138,8 @@ tvl1_iterate (SOLVER_PARAMETERS)
     barrier (CLK_LOCAL_MEM_FENCE);
     step_duals_column (&exchange, pixels, size - 1 - (int2) (x, y), rates);
     if (batch.watched && local_index () == 0)
-      note_change (progress, k, count, group_sum (exchange.changes));
+      note_change (progress, stage, group_index (1) * tiles.x + group_index (0),
+          k, group_sum (exchange.changes));
   }
 
 #pragma unroll

@@ -1,145 +1,154 @@
 /* SPDX-License-Identifier: MIT */
-/* Two traversals that work straight from global memory: one iteration a launch
- * for large levels, and one work-group for a small level, where launches would
- * cost more than the work. */
+/* A work-group of any size copies a square of up to TILE pixels a side to a
+ * scratch buffer, and iterates there. What is wrong beyond the square moves in
+ * by a pixel an iteration, so squares overlap, and each keeps only its middle.
+ * A few groups take all the squares in turn, so that their scratch memory can
+ * stay in the cache: a Mali's local memory would be no faster. */
 
-INLINE Flow
-flow_at (__global const pair *flows, uint index)
+/* A work-group's part of the scratch buffer. */
+typedef struct
 {
-  return split_flow (*ELEMENT (pair, flows, index));
+  float2 flow[TILE * TILE];
+  StoredDuals duals[TILE * TILE];
+  float changes[TILE_GROUP];
+} Scratch;
+
+/* The pixels that are computed, and those of them that are kept. */
+typedef struct
+{
+  int2 corner, size;
+  int2 first, end;
+} Square;
+
+/* A pixel always falls to the same work-item. */
+#define FOR_EACH_PIXEL(x, y, square) \
+  for (int y = get_local_id (1); y < square.size.y; y += get_local_size (1)) \
+    for (int x = get_local_id (0); x < square.size.x; x += get_local_size (0))
+
+INLINE bool
+is_kept (Square square, int x, int y)
+{
+  return x >= square.first.x && x < square.end.x && y >= square.first.y &&
+      y < square.end.y;
 }
 
-INLINE Duals
-duals_at (__global const StoredDuals *duals, uint index)
+INLINE Square
+square_of (int index, int2 size, int2 tile, int2 tiles, int margin)
 {
-  return unpack_duals (*ELEMENT (StoredDuals, duals, index));
+  int2 own = (int2) (index % tiles.x, index / tiles.x) * tile;
+  int2 corner = max (own - margin, (int2) 0);
+
+  return (Square){ corner, min (own + tile + margin, size) - corner,
+    own - corner, min (own + tile, size) - corner };
 }
 
-/* The next flow of pixel (@x, @y). */
-INLINE Flow
-next_flow (__global const pair *flows, __global const StoredDuals *duals,
-    __global const StoredTerms *all_terms, int2 size, int x, int y, Rates rates)
+INLINE uint
+level_index (Square square, int2 size, int x, int y)
 {
-  uint index = index_of (size, x, y);
-  Duals left = duals_at (duals, index - (x > 0));
-  Duals above = duals_at (duals, index - (y > 0 ? pitch_of (size) : 0));
-  Terms terms = unpack_terms (*ELEMENT (StoredTerms, all_terms, index));
-
-  return step_flow (flow_at (flows, index), terms, pull_of (terms),
-      duals_at (duals, index),
-      split_flow (x > 0 ? make_pair (left.ux, left.vx) : 0),
-      split_flow (y > 0 ? make_pair (above.uy, above.vy) : 0), rates);
+  return index_of (size, square.corner.x + x, square.corner.y + y);
 }
 
-/* The next duals of the pixel at @index, from the next flow in and around it.
- */
-INLINE StoredDuals
-next_duals (__global const StoredDuals *duals,
-    __global const StoredTerms *terms, uint index, Flow flow, Flow right,
-    Flow below, Rates rates)
+INLINE Terms
+terms_at (__global const StoredTerms *terms, uint index)
 {
-  return pack_duals (step_duals (duals_at (duals, index),
-      subtract (right, flow), subtract (below, flow),
-      unpack_terms (*ELEMENT (StoredTerms, terms, index)).edge, rates));
+  StoredTerms stored = *ELEMENT (StoredTerms, terms, index);
+
+  return unpack_terms (stored);
 }
 
-/* A batch of one cannot overshoot, so after a stop this never runs backwards:
- * it copies the result on once. */
-__kernel void
-tvl1_iterate (SOLVER_PARAMETERS)
+/* Returns the squared change of this work-item's kept pixels. */
+INLINE float
+step_flow_square (__global Scratch *scratch, Square square,
+    __global const StoredTerms *all_terms, int2 size, Rates rates)
 {
-  int x = get_global_id (0), y = get_global_id (1);
-  int phase = phase_of (progress, done);
-  uint index = index_of (size, x, y);
-
-  if (x >= size.x || y >= size.y)
-    return;
-
-  if (phase == PHASE_REDO) {
-    flow_b[index] = flow_a[index];
-    duals_b[index] = duals_a[index];
-  } else if (phase == PHASE_RUN && count > 0) {
-    Flow right = split_flow (0), below = right, flow = right;
-
-    /* The duals need the next flow of two neighbours. Working that out again is
-     * cheaper than a second pass over memory. */
-    REPEAT (i, 3) {
-      right = below;
-      below = flow;
-      flow = next_flow (flow_a, duals_a, terms, size,
-          min (x + (i == 0), size.x - 1), min (y + (i == 1), size.y - 1),
-          rates);
-    }
-    *ELEMENT (pair, flow_b, index) = make_pair (flow.u, flow.v);
-    *ELEMENT (StoredDuals, duals_b, index) =
-        next_duals (duals_a, terms, index, flow, right, below, rates);
-  }
-}
-
-/* A work-item for each row notes what tvl1_iterate changed. Doing that there
- * would cost it a barrier and half of its threads, early stopping or not. */
-__kernel void
-tvl1_measure (__global const pair *before, __global const pair *after,
-    int2 size, __global Progress *progress, int done)
-{
-  int y = get_global_id (0);
   float change = 0;
 
-  if (y >= size.y || phase_of (progress, done) != PHASE_RUN)
-    return;
+  FOR_EACH_PIXEL (x, y, square) {
+    uint i = y * TILE + x;
+    Duals left = unpack_duals (scratch->duals[i - (x > 0)]);
+    Duals above = unpack_duals (scratch->duals[i - (y > 0 ? TILE : 0)]);
+    Terms terms = terms_at (all_terms, level_index (square, size, x, y));
+    Flow before = split_flow (scratch->flow[i]);
+    Flow flow = step_flow (before, terms, pull_of (terms, rates),
+        unpack_duals (scratch->duals[i]),
+        split_flow (x > 0 ? make_pair (left.ux, left.vx) : 0),
+        split_flow (y > 0 ? make_pair (above.uy, above.vy) : 0), rates);
 
-  for (int x = 0; x < size.x; x++) {
-    uint index = index_of (size, x, y);
-
-    change += squared_length (
-        subtract (flow_at (after, index), flow_at (before, index)));
+    if (is_kept (square, x, y))
+      change += squared_length (subtract (flow, before));
+    scratch->flow[i] = make_pair (flow.u, flow.v);
   }
-  RECORDS (float, progress)[y] = change;
+  return change;
 }
 
-#define FOR_EACH_PIXEL(x, y, size) \
-  for (int y = get_local_id (1); y < size.y; y += get_local_size (1)) \
-    for (int x = get_local_id (0); x < size.x; x += get_local_size (0))
+INLINE void
+step_duals_square (__global Scratch *scratch, Square square,
+    __global const StoredTerms *terms, int2 size, Rates rates)
+{
+  FOR_EACH_PIXEL (x, y, square) {
+    uint i = y * TILE + x;
+    Flow flow = split_flow (scratch->flow[i]);
+    Flow right = split_flow (scratch->flow[i + (x + 1 < square.size.x)]);
+    Flow below =
+        split_flow (scratch->flow[i + (y + 1 < square.size.y ? TILE : 0)]);
+
+    scratch->duals[i] =
+        pack_duals (step_duals (unpack_duals (scratch->duals[i]),
+            subtract (right, flow), subtract (below, flow),
+            terms_at (terms, level_index (square, size, x, y)), rates));
+  }
+}
+
+INLINE void
+load_square (__global Scratch *scratch, Square square, Batch batch, int2 size)
+{
+  FOR_EACH_PIXEL (x, y, square) {
+    uint index = level_index (square, size, x, y);
+
+    scratch->flow[y * TILE + x] = batch.flow_in[index];
+    scratch->duals[y * TILE + x] =
+        batch.duals_in ? batch.duals_in[index] : (StoredDuals) 0;
+  }
+}
+
+INLINE void
+store_square (__global Scratch *scratch, Square square, Batch batch, int2 size)
+{
+  FOR_EACH_PIXEL (x, y, square) {
+    uint index = level_index (square, size, x, y);
+
+    if (is_kept (square, x, y)) {
+      batch.flow_out[index] = scratch->flow[y * TILE + x];
+      batch.duals_out[index] = scratch->duals[y * TILE + x];
+    }
+  }
+}
 
 __kernel void
-tvl1_iterate_small (SOLVER_PARAMETERS)
+tvl1_iterate (SOLVER_PARAMETERS, __global Scratch *scratches, int groups)
 {
-  __local float changes[LEVEL_GROUP];
-  Batch batch = THIS_BATCH;
-  __global pair *flows = batch.flow_out;
-  __global StoredDuals *duals = batch.duals_out;
+  Batch batch =
+      choose_batch (flow_a, duals_a, flow_b, duals_b, progress, stage);
+  __global Scratch *scratch = scratches + group_index (0);
+  int count = batch.count < 0 ? 0 : tiles.x * tiles.y;
 
-  if (batch.count < 0)
-    return;
+  for (int t = group_index (0); t < count; t += groups) {
+    Square square = square_of (t, size, tile, tiles, batch.count);
 
-  FOR_EACH_PIXEL (x, y, size) {
-    flows[index_of (size, x, y)] = batch.flow_in[index_of (size, x, y)];
-    duals[index_of (size, x, y)] = batch.duals_in[index_of (size, x, y)];
-  }
+    barrier (CLK_GLOBAL_MEM_FENCE);
+    load_square (scratch, square, batch, size);
+    for (int k = 0; k < batch.count; k++) {
+      barrier (CLK_GLOBAL_MEM_FENCE);
 
-  for (int k = 0; k < batch.count; k++) {
-    float change = 0;
+      float change = step_flow_square (scratch, square, terms, size, rates);
 
-    barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    FOR_EACH_PIXEL (x, y, size) {
-      uint index = index_of (size, x, y);
-      Flow flow = next_flow (flows, duals, terms, size, x, y, rates);
-
-      change += squared_length (subtract (flow, flow_at (flows, index)));
-      *ELEMENT (pair, flows, index) = make_pair (flow.u, flow.v);
+      scratch->changes[local_index ()] = change;
+      barrier (CLK_GLOBAL_MEM_FENCE);
+      step_duals_square (scratch, square, terms, size, rates);
+      if (batch.watched && local_index () == 0)
+        note_change (progress, stage, t, k, group_sum (scratch->changes));
     }
-    changes[local_index ()] = change;
-    barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-
-    FOR_EACH_PIXEL (x, y, size) {
-      uint index = index_of (size, x, y);
-
-      *ELEMENT (StoredDuals, duals, index) = next_duals (duals, terms, index,
-          flow_at (flows, index), flow_at (flows, index + (x + 1 < size.x)),
-          flow_at (flows, index + (y + 1 < size.y ? pitch_of (size) : 0)),
-          rates);
-    }
-    if (batch.watched && local_index () == 0)
-      RECORDS (float, progress)[k] = group_sum (changes);
+    barrier (CLK_GLOBAL_MEM_FENCE);
+    store_square (scratch, square, batch, size);
   }
 }

@@ -19,30 +19,27 @@
 /* Up to this many pixels, a launch costs more than wide margins do. */
 #define FEW_PIXELS 40000
 
-/* mali: a work-group's pixels, and the most pixels that one group gets through
- * in about the time of a launch. */
-#define PIXELS_X 16
-#define PIXELS_Y 4
-#define LEVEL_SIDE 16
-#define SMALL_LEVEL 16384
+/* mali: the side of a square and of a work-group, and the most iterations for
+ * which squares overlap. */
+#define SQUARE 48
+#define SQUARE_GROUP 16
+#define SQUARE_BATCH 5
+/* The work-groups that fill a Mali of 4 cores, and one of 12. */
+#define FEW_GROUPS 16
+#define MANY_GROUPS 48
 
 #define JUDGE_GROUP 64
+/* Roughly, for an iteration of one pixel and its share of the margins. */
+#define OPERATIONS 60.0
 /* The most iterations in a launch, which keeps every launch short. */
 #define MAX_BATCH 32
 
 /* How one level's iterations are cut up. */
 typedef struct
 {
-  enum
-  {
-    BY_TILE,
-    BY_PIXEL,
-    BY_LEVEL,
-  } kind;
   /* Iterations a launch. */
   int batch;
   cl_int2 tile;
-  /* The parts that each note their change: work-groups, or rows BY_PIXEL. */
   int columns, rows;
 } Tiling;
 
@@ -57,38 +54,40 @@ static Tiling
 overlapping_tiling (const ClvTvl1Level *level)
 {
   if (level->width <= TILE && level->height <= TILE)
-    return (Tiling){ BY_TILE, MAX_BATCH, { { TILE, TILE } }, 1, 1 };
+    return (Tiling){ MAX_BATCH, { { TILE, TILE } }, 1, 1 };
 
   int batch = even_share (
       level->iterations, level->width * level->height <= FEW_PIXELS ? 10 : 5);
   int step = TILE - 2 * batch;
 
-  return (Tiling){ BY_TILE, batch, { { step, step } },
+  return (Tiling){ batch, { { step, step } },
     1 + clv_div_up (MAX (level->width - TILE, 0), step),
     1 + clv_div_up (MAX (level->height - TILE, 0), step) };
 }
 
+/* Tiles of @width by @height, to which the kernel adds a margin. */
 static Tiling
-sweeping_tiling (const ClvTvl1Level *level)
+plain_tiling (const ClvTvl1Level *level, int batch, int width, int height)
 {
-  int width = clv_round_up (even_share (level->width, SWEEP_WIDTH), 8);
-  int height = even_share (level->height, SWEEP_HEIGHT);
-
-  return (Tiling){ BY_TILE, even_share (level->iterations, SWEEP_BATCH),
-    { { width, height } }, clv_div_up (level->width, width),
-    clv_div_up (level->height, height) };
+  return (Tiling){ batch, { { width, height } },
+    clv_div_up (level->width, width), clv_div_up (level->height, height) };
 }
 
 static Tiling
 choose_tiling (ClvVariant variant, const ClvTvl1Level *level)
 {
-  if (variant == CLV_VARIANT_CPU)
-    return sweeping_tiling (level);
   if (variant == CLV_VARIANT_GPU)
     return overlapping_tiling (level);
-  if (level->width * level->height <= SMALL_LEVEL)
-    return (Tiling){ BY_LEVEL, MAX_BATCH, .columns = 1, .rows = 1 };
-  return (Tiling){ BY_PIXEL, 1, .columns = 1, .rows = level->height };
+  if (variant == CLV_VARIANT_CPU)
+    return plain_tiling (level, even_share (level->iterations, SWEEP_BATCH),
+        clv_round_up (even_share (level->width, SWEEP_WIDTH), 8),
+        even_share (level->height, SWEEP_HEIGHT));
+  if (level->width <= SQUARE && level->height <= SQUARE)
+    return plain_tiling (level, MAX_BATCH, SQUARE, SQUARE);
+
+  int batch = even_share (level->iterations, SQUARE_BATCH);
+
+  return plain_tiling (level, batch, SQUARE - 2 * batch, SQUARE - 2 * batch);
 }
 
 /* Of a Progress in solver.cl that does for every level. */
@@ -106,15 +105,57 @@ progress_size (ClvVariant variant, const ClvTvl1Plan *plan)
   return 2 * sizeof (cl_int) + changes * sizeof (cl_float);
 }
 
+/* As StoredDuals in solver.cl. */
+static gsize
+duals_size (ClvVariant variant, gboolean refined)
+{
+  return refined && variant != CLV_VARIANT_CPU ? 8 : 16;
+}
+
 static ClvTvl1State
-state_sizes (gboolean halves, const ClvTvl1Level *level)
+state_sizes (ClvVariant variant, gboolean refined, const ClvTvl1Level *level)
 {
   gsize pixels = (gsize) clv_tvl1_pitch (level) * level->height;
   /* Interpolation reads one pixel past the last. */
   ClvArray flow = { NULL, (pixels + 1) * CLV_FLOW_PIXEL_SIZE };
-  ClvArray records = { NULL, pixels * (halves ? 8 : 16) };
+  ClvArray duals = { NULL, pixels * duals_size (variant, refined) };
+  ClvArray terms = { NULL,
+    variant == CLV_VARIANT_CPU ? pixels * 12 : duals.size };
 
-  return (ClvTvl1State){ { flow, flow }, { records, records }, records };
+  return (ClvTvl1State){ { flow, flow }, { duals, duals }, terms };
+}
+
+/* The work-groups of the mali variant. */
+static int
+count_groups (const Tiling *tiling)
+{
+  int tiles = tiling->columns * tiling->rows;
+
+  return MIN (tiles, CLAMP (tiles / 4, FEW_GROUPS, MANY_GROUPS));
+}
+
+/* Of a Scratch in solver-mali.cl for each of @groups. */
+static gsize
+scratch_size (gboolean refined, int groups)
+{
+  gsize pixel = CLV_FLOW_PIXEL_SIZE + duals_size (CLV_VARIANT_MALI, refined);
+
+  return groups *
+      (pixel * SQUARE * SQUARE +
+          sizeof (cl_float) * SQUARE_GROUP * SQUARE_GROUP);
+}
+
+static gsize
+largest_scratch_size (const ClvTvl1Plan *plan)
+{
+  int groups = 0;
+
+  for (int i = plan->finest; i < plan->n_levels; i++) {
+    Tiling tiling = choose_tiling (CLV_VARIANT_MALI, &plan->levels[i]);
+
+    groups = MAX (groups, count_groups (&tiling));
+  }
+  return scratch_size (plan->refined, groups);
 }
 
 static void
@@ -123,44 +164,37 @@ build (ClvTvl1Solver *solver)
   static const struct
   {
     const char *source;
-    int group_x, group_y;
+    int tile, group_x, group_y;
   } variants[] = {
-    [CLV_VARIANT_CPU] = { solver_cpu_cl, 1, 1 },
-    [CLV_VARIANT_GPU] = { solver_gpu_cl, TILE, TILE / ROWS },
-    [CLV_VARIANT_MALI] = { solver_mali_cl, PIXELS_X, PIXELS_Y },
+    [CLV_VARIANT_CPU] = { solver_cpu_cl, SWEEP_WIDTH, 1, 1 },
+    [CLV_VARIANT_GPU] = { solver_gpu_cl, TILE, TILE, TILE / ROWS },
+    [CLV_VARIANT_MALI] = { solver_mali_cl, SQUARE, SQUARE_GROUP, SQUARE_GROUP },
   };
   ClvVariant variant = solver->queue->variant;
 
   clv_program_free (solver->program);
   solver->program = clv_program_new (solver->queue,
       CLV_SOURCES (lanes_cl, solver_cl, variants[variant].source),
-      "-cl-denorms-are-zero -DSWEEP_WIDTH=%d -DSWEEP_BATCH=%d -DTILE=%d "
-      "-DROWS=%d -DLEVEL_GROUP=%d -DJUDGE_GROUP=%d -DHALVES=%d",
-      SWEEP_WIDTH, SWEEP_BATCH, TILE, ROWS, LEVEL_SIDE * LEVEL_SIDE,
-      JUDGE_GROUP, solver->halves);
+      "-cl-denorms-are-zero -DTILE=%d -DSWEEP_BATCH=%d -DROWS=%d "
+      "-DTILE_GROUP=%d -DJUDGE_GROUP=%d -DREFINED=%d",
+      variants[variant].tile, SWEEP_BATCH, ROWS, SQUARE_GROUP * SQUARE_GROUP,
+      JUDGE_GROUP, solver->refined);
   solver->iterate = clv_program_kernel (solver->program, "tvl1_iterate",
       variants[variant].group_x, variants[variant].group_y);
   solver->judge =
       clv_program_kernel (solver->program, "tvl1_judge", JUDGE_GROUP, 1);
-  if (variant == CLV_VARIANT_MALI) {
-    solver->measure =
-        clv_program_kernel (solver->program, "tvl1_measure", 16, 1);
-    solver->iterate_small = clv_program_kernel (
-        solver->program, "tvl1_iterate_small", LEVEL_SIDE, LEVEL_SIDE);
-  }
 }
 
 gboolean
 clv_tvl1_solver_prepare (ClvTvl1Solver *solver, const ClvTvl1Plan *plan)
 {
   ClvQueue *queue = solver->queue;
-  /* `classic` has nothing to damp rounding where pixels leave the frame. */
-  gboolean halves = queue->variant == CLV_VARIANT_MALI && plan->refined;
-  ClvTvl1State sizes = state_sizes (halves, &plan->levels[plan->finest]);
+  ClvTvl1State sizes =
+      state_sizes (queue->variant, plan->refined, &plan->levels[plan->finest]);
   gboolean lost = FALSE;
 
-  if (!solver->program || solver->halves != halves) {
-    solver->halves = halves;
+  if (!solver->program || solver->refined != plan->refined) {
+    solver->refined = plan->refined;
     build (solver);
   }
 
@@ -169,6 +203,8 @@ clv_tvl1_solver_prepare (ClvTvl1Solver *solver, const ClvTvl1Plan *plan)
     clv_array_ensure (queue, &solver->duals[i], sizes.duals[i].size);
   }
   clv_array_ensure (queue, &solver->terms, sizes.terms.size);
+  if (queue->variant == CLV_VARIANT_MALI)
+    clv_array_ensure (queue, &solver->scratch, largest_scratch_size (plan));
   if (plan->epsilon > 0)
     clv_array_ensure (
         queue, &solver->progress, progress_size (queue->variant, plan));
@@ -186,26 +222,38 @@ clv_tvl1_solver_clear (ClvTvl1Solver *solver)
   }
   clv_array_clear (solver->queue, &solver->terms);
   clv_array_clear (solver->queue, &solver->progress);
+  clv_array_clear (solver->queue, &solver->scratch);
   g_clear_pointer (&solver->program, clv_program_free);
 }
 
 void
 clv_tvl1_solver_add_footprint (const ClvTvl1Plan *plan, ClvFootprint *footprint)
 {
-  ClvTvl1State sizes = state_sizes (FALSE, &plan->levels[plan->finest]);
+  ClvFootprint most = *footprint;
 
-  clv_footprint_add (footprint, 2, sizes.flow[0].size);
-  clv_footprint_add (footprint, 2, sizes.duals[0].size);
-  clv_footprint_add (footprint, 1, sizes.terms.size);
-  for (ClvVariant variant = 0; variant < CLV_N_VARIANTS && plan->epsilon > 0;
-       variant++)
-    clv_footprint_add (footprint, 1, progress_size (variant, plan));
+  for (ClvVariant variant = 0; variant < CLV_N_VARIANTS; variant++) {
+    ClvTvl1State sizes =
+        state_sizes (variant, plan->refined, &plan->levels[plan->finest]);
+    ClvFootprint with = *footprint;
+
+    clv_footprint_add (&with, 2, sizes.flow[0].size);
+    clv_footprint_add (&with, 2, sizes.duals[0].size);
+    clv_footprint_add (&with, 1, sizes.terms.size);
+    if (variant == CLV_VARIANT_MALI)
+      clv_footprint_add (&with, 1, largest_scratch_size (plan));
+    if (plan->epsilon > 0)
+      clv_footprint_add (&with, 1, progress_size (variant, plan));
+    most.total = MAX (most.total, with.total);
+    most.largest = MAX (most.largest, with.largest);
+  }
+  *footprint = most;
 }
 
 ClvTvl1State
 clv_tvl1_solver_state (const ClvTvl1Solver *solver, const ClvTvl1Level *level)
 {
-  ClvTvl1State state = state_sizes (solver->halves, level);
+  ClvTvl1State state =
+      state_sizes (solver->queue->variant, solver->refined, level);
 
   for (int i = 0; i < 2; i++) {
     state.flow[i].mem = solver->flow[i].mem;
@@ -236,21 +284,26 @@ launch_batch (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
 {
   ClvTvl1State state = clv_tvl1_solver_state (solver, level);
   cl_float rates[] = { plan->lambda * plan->theta, plan->theta,
-    plan->tau / plan->theta };
+    plan->tau / plan->theta, plan->softness };
+  cl_int stage[] = { solver->launches++, done, count };
+  cl_int2 tiles = { { tiling->columns, tiling->rows } };
+  gboolean mali = solver->queue->variant == CLV_VARIANT_MALI;
+  int groups = mali ? count_groups (tiling) : tiling->columns * tiling->rows;
+  ClvArray scratch = { solver->scratch.mem,
+    scratch_size (solver->refined, groups) };
+  /* Only the mali variant takes the arguments from the scratch memory on. */
   const ClvArg args[] = { CLV_ARRAY (&state.flow[0]),
     CLV_ARRAY (&state.duals[0]), CLV_ARRAY (&state.flow[1]),
     CLV_ARRAY (&state.duals[1]), CLV_ARRAY (&state.terms),
-    CLV_TVL1_SIZE (level), CLV_VALUE (tiling->tile), CLV_VALUE (rates),
-    CLV_ARRAY (&solver->progress), CLV_INT (done), CLV_INT (count),
+    CLV_TVL1_SIZE (level), CLV_VALUE (tiling->tile), CLV_VALUE (tiles),
+    CLV_VALUE (rates), CLV_ARRAY (&solver->progress), CLV_VALUE (stage),
+    { mali ? CLV_ARG_ARRAY : CLV_ARG_END, &scratch }, CLV_INT (groups),
     { CLV_ARG_END } };
 
-  if (tiling->kind == BY_PIXEL)
-    clv_kernel_launch (
-        solver->iterate, level->width, level->height, FALSE, args);
-  else
-    clv_kernel_launch (
-        tiling->kind == BY_LEVEL ? solver->iterate_small : solver->iterate,
-        tiling->columns, tiling->rows, TRUE, args);
+  clv_kernel_set_cost (solver->iterate,
+      OPERATIONS * tiling->batch * level->width * level->height / groups);
+  clv_kernel_launch (solver->iterate, mali ? groups : tiling->columns,
+      mali ? 1 : tiling->rows, TRUE, args);
 }
 
 /* Decides whether the batch just enqueued was the last. */
@@ -258,24 +311,21 @@ static void
 launch_judge (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
     const ClvTvl1Level *level, const Tiling *tiling, int done, int count)
 {
-  ClvTvl1State state = clv_tvl1_solver_state (solver, level);
   float limit = plan->epsilon * plan->epsilon * level->width * level->height;
 
-  if (tiling->kind == BY_PIXEL)
-    clv_launch (solver->measure, level->height, 1, CLV_ARRAY (&state.flow[0]),
-        CLV_ARRAY (&state.flow[1]), CLV_TVL1_SIZE (level),
-        CLV_ARRAY (&solver->progress), CLV_INT (done));
   clv_launch_groups (solver->judge, 1, 1, CLV_ARRAY (&solver->progress),
       CLV_INT (done), CLV_INT (count), CLV_INT (tiling->columns * tiling->rows),
       CLV_FLOAT (limit));
 }
 
 void
-clv_tvl1_solver_iterate (
-    ClvTvl1Solver *solver, const ClvTvl1Plan *plan, const ClvTvl1Level *level)
+clv_tvl1_solver_iterate (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
+    const ClvTvl1Level *level, int warp)
 {
   Tiling tiling = choose_tiling (solver->queue->variant, level);
 
+  if (warp == 0)
+    solver->launches = 0;
   for (int done = 0; done < level->iterations; done += tiling.batch) {
     int count = MIN (tiling.batch, level->iterations - done);
 

@@ -18,13 +18,15 @@ typedef struct
   /* The current ones first. A step writes the second, then swaps them. */
   ClvArray flow[2], duals[2];
   ClvArray terms;
-  /* Whether duals and terms are stored as halves. */
-  gboolean halves;
 
   /*< private >*/
-  ClvArray progress;
+  ClvArray progress, scratch;
+  /* The kind of plan that the program is for. */
+  gboolean refined;
   ClvProgram *program;
-  ClvKernel *iterate, *iterate_small, *measure, *judge;
+  ClvKernel *iterate, *judge;
+  /* On the current level. */
+  int launches;
 } ClvTvl1Solver;
 
 /* The parts of the arrays that one level takes. */
@@ -45,6 +47,7 @@ ClvTvl1State clv_tvl1_solver_state (
     const ClvTvl1Solver *solver, const ClvTvl1Level *level);
 void clv_tvl1_solver_swap_flow (ClvTvl1Solver *solver);
 
-/* Enqueues the iterations of one warp, on the current flow, duals and terms. */
-void clv_tvl1_solver_iterate (
-    ClvTvl1Solver *solver, const ClvTvl1Plan *plan, const ClvTvl1Level *level);
+/* Enqueues the iterations that follow a level's @warp, on the current flow and
+ * terms. Warp 0 starts from duals of zero. */
+void clv_tvl1_solver_iterate (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
+    const ClvTvl1Level *level, int warp);

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Every step of TV-L1 but the iterations and the exposure. */
+/* The steps of TV-L1 that resize and filter: pyramids, resampled flows and the
+ * median. */
+#include "cl/match/survey.h"
 
 /* Four values in a row, or their weights. */
 typedef struct
@@ -56,12 +58,32 @@ picture_row (__global const float *picture, int2 size, whole x, whole y)
   return gather (picture, row * picture_pitch (size) + x + APRON);
 }
 
-/* Where the centre of pixel @i of @to falls among @from pixels. */
+/* The same within one row. Halving a picture, which is the usual case, has the
+ * lanes two pixels apart and needs no gather. */
+INLINE Four
+shrunk_row (__global const float *picture, int2 size, whole x, whole y)
+{
+#ifdef VARIANT_CPU
+  ulong4 uneven = as_ulong4 (x - x.s0 - 2 * LANE_INDEX);
+
+  if (!(uneven.x | uneven.y | uneven.z | uneven.w)) {
+    __global const float *p = picture + APRON + x.s0 +
+        CLAMP (y.s0, 0, size.y - 1) * picture_pitch (size);
+    float16 ab = load_float16 (p), cd = load_float16 (p + 2);
+
+    return (Four){ ab.even, ab.odd, cd.even, cd.odd };
+  }
+#endif
+  return picture_row (picture, size, x, y);
+}
+
+/* Where the centre of pixel @i of @to falls among @from pixels, of which the
+ * @to pixels cover the first @extent. */
 INLINE real
-source_position (whole i, int from, int to)
+source_position (whole i, int from, float extent, int to)
 {
   whole inside = CLAMP (i, (whole) 0, (whole) (to - 1));
-  real position = (to_real (inside) + 0.5f) * ((float) from / to) - 0.5f;
+  real position = (to_real (inside) + 0.5f) * (extent / to) - 0.5f;
 
   return CLAMP (position, (real) 0, (real) (from - 1));
 }
@@ -91,6 +113,16 @@ tvl1_import (IN_PLANE (luma), __global real *picture, int2 size)
   }
 }
 
+/* The way back, for the rare frame whose settings need the picture again. */
+__kernel void
+tvl1_export (__global const float *picture, int2 size, OUT_PLANE (luma))
+{
+  int x = get_global_id (0), y = get_global_id (1);
+
+  if (x < size.x && y < size.y)
+    ROW (uchar, luma, y)[x] = picture[y * picture_pitch (size) + x + APRON];
+}
+
 /* Linear interpolation at @t of pixels smoothed by [blur, 1 - 2 blur, blur]. */
 INLINE Four
 shrink_weights (real t, float blur)
@@ -111,13 +143,13 @@ tvl1_shrink (__global const float *from, int2 from_size, __global real *to,
   if (y >= size.y)
     return;
 
-  real at_y = source_position (y, from_size.y, size.y);
+  real at_y = source_position (y, from_size.y, from_size.y, size.y);
   whole top = to_whole (at_y);
   Four down = shrink_weights (at_y - to_real (top), blur);
 
   FOR_EACH_X (column, pitch) {
-    real at_x =
-        source_position (column - APRON + LANE_INDEX, from_size.x, size.x);
+    real at_x = source_position (
+        column - APRON + LANE_INDEX, from_size.x, from_size.x, size.x);
     whole left = to_whole (at_x);
     Four across = shrink_weights (at_x - to_real (left), blur);
     Four weights = down;
@@ -125,7 +157,7 @@ tvl1_shrink (__global const float *from, int2 from_size, __global real *to,
 
     REPEAT (j, 4) {
       sum += weights.a *
-          weigh (across, picture_row (from, from_size, left - 1, top - 1 + j));
+          weigh (across, shrunk_row (from, from_size, left - 1, top - 1 + j));
       weights = advance (weights);
     }
     to[(y * pitch + column) / LANES] = sum;
@@ -143,254 +175,61 @@ flow_between (__global const float *flow, whole index, real t)
       t > 0.0f ? f.b + t * (f.d - f.b) : f.b);
 }
 
-/* Resizes a flow linearly and multiplies it by @scale, or gives zeros without
- * @from. Writes @columns pixels of each row, and clears any @duals. */
-__kernel void
-tvl1_resample (__global const float *from, int2 from_size, float2 scale,
-    OUT_PLANE (to), int2 size, int columns, __global StoredDuals *duals)
+INLINE void
+store_flow (__global float2 *out, pair flow, int room)
 {
-  int y = get_global_id (1);
+#ifdef VARIANT_CPU
+  float rest[2 * LANES];
 
-  if (y >= size.y)
+  if (room >= LANES) {
+    store_float16 (out, flow);
     return;
+  }
+  store_float16_private (rest, flow);
+  for (int i = 0; i < room; i++)
+    out[i] = (float2) (rest[2 * i], rest[2 * i + 1]);
+#else
+  *out = flow;
+#endif
+}
 
-  real at_y = source_position (y, from_size.y, size.y);
-  whole top = to_whole (at_y);
-  whole bottom = MIN (top + 1, (whole) (from_size.y - 1));
-  real t = at_y - to_real (top);
+/* Resizes a flow linearly and multiplies it by @scale. Gives zeros without
+ * @from, or if there is a @survey and it found a cut. Writes @columns pixels of
+ * each row. A work-item goes down BAND rows, which
+ * mostly lie between the same rows of @from. */
+__kernel void
+tvl1_resample (__global const float *from, int2 from_size, float2 extent,
+    float2 scale, __global const ClvSurvey *survey, OUT_PLANE (to), int2 size,
+    int columns)
+{
+  int first = BAND * get_global_id (1), pitch = pitch_of (from_size);
+  bool zeros = !from || (survey && survey->cut);
 
   FOR_EACH_X (x, columns) {
-    __global float2 *out = ROW (float2, to, y) + x;
-    pair flow = 0;
+    real at_x = source_position (x + LANE_INDEX, from_size.x, extent.x, size.x);
+    whole left = to_whole (at_x);
+    real s = at_x - to_real (left);
+    pair upper = 0, lower = 0;
+    int top = -2;
 
-    if (from) {
-      real at_x = source_position (x + LANE_INDEX, from_size.x, size.x);
-      whole left = to_whole (at_x);
-      real s = at_x - to_real (left);
-      pair upper = flow_between (from, top * pitch_of (from_size) + left, s);
-      pair lower = flow_between (from, bottom * pitch_of (from_size) + left, s);
+    for (int y = first; y < MIN (first + BAND, size.y); y++) {
+      float at_y = (y + 0.5f) * (extent.y / size.y) - 0.5f;
 
-      flow = make_pair (scale.x * (upper.even + t * (lower.even - upper.even)),
-          scale.y * (upper.odd + t * (lower.odd - upper.odd)));
+      at_y = CLAMP (at_y, 0.0f, (float) (from_size.y - 1));
+      if (!zeros && (int) at_y != top) {
+        bool next = (int) at_y == top + 1;
+
+        top = (int) at_y;
+        upper = next ? lower : flow_between (from, top * pitch + left, s);
+        lower = flow_between (
+            from, MIN (top + 1, from_size.y - 1) * pitch + left, s);
+      }
+      store_flow (ROW (float2, to, y) + x,
+          make_pair (scale.x, scale.y) *
+              (upper + (at_y - top) * (lower - upper)),
+          columns - x);
     }
-    if (duals)
-      duals[index_of (size, x, y)] = pack_duals (all_duals (0));
-
-#ifdef VARIANT_CPU
-    if (x + LANES <= columns) {
-      store_float16 (out, flow);
-    } else {
-      float rest[2 * LANES];
-
-      store_float16_private (rest, flow);
-      for (int i = 0; i < columns - x; i++)
-        out[i] = (float2) (rest[2 * i], rest[2 * i + 1]);
-    }
-#else
-    *out = flow;
-#endif
   }
-}
-
-/* Catmull-Rom interpolation along one axis: four taps from pixel @first on,
- * with the position @t of the way from the second to the third. */
-typedef struct
-{
-  whole first;
-  real t;
-} Cubic;
-
-INLINE Cubic
-cubic_at (real position, int size)
-{
-  /* Further out, every tap is the edge pixel. */
-  real shifted = CLAMP (position, (real) -1, (real) size) + 1.0f;
-  whole next = to_whole (shifted);
-
-  return (Cubic){ next - 2, shifted - to_real (next) };
-}
-
-INLINE real
-tap_weight (Cubic cubic, int tap)
-{
-  real t = tap < 2 ? cubic.t : 1.0f - cubic.t;
-
-  return tap == 1 || tap == 2 ? 1.0f + t * t * (1.5f * t - 2.5f)
-                              : -0.5f * t * (1.0f - t) * (1.0f - t);
-}
-
-/* The tap's weight in the slope of the interpolating curve. */
-INLINE real
-tap_slope (Cubic cubic, int tap)
-{
-  real t = tap < 2 ? cubic.t : 1.0f - cubic.t;
-  real slope = tap == 1 || tap == 2 ? t * (4.5f * t - 5.0f)
-                                    : (1.0f - t) * (1.5f * t - 0.5f);
-
-  return tap < 2 ? slope : -slope;
-}
-
-/* The weights with those of taps outside the picture moved onto its edge. */
-INLINE Four
-cubic_folded (Cubic cubic, int size)
-{
-  Four w = { tap_weight (cubic, 0), tap_weight (cubic, 1),
-    tap_weight (cubic, 2), tap_weight (cubic, 3) };
-  whole before = -cubic.first, after = cubic.first + 4 - size;
-  real zero = 0;
-
-  w.b += before > 0 ? w.a : zero;
-  w.c += before > 1 ? w.b : zero;
-  w.a = before > 0 ? zero : w.a;
-  w.b = before > 1 ? zero : w.b;
-  w.c += after > 0 ? w.d : zero;
-  w.b += after > 1 ? w.c : zero;
-  w.a += after > 2 ? w.b : zero;
-  return (Four){ w.a, after > 2 ? zero : w.b, after > 1 ? zero : w.c,
-    after > 0 ? zero : w.d };
-}
-
-typedef struct
-{
-  real value, gx, gy;
-} Sample;
-
-/* The picture and its centred differences, each interpolated. Both steps are
- * linear, so a window of 6 by 6 does without pictures of the gradient. */
-INLINE Sample
-sample_differences (__global const float *picture, int2 size, real x, real y)
-{
-  Cubic across = cubic_at (x, size.x), down = cubic_at (y, size.y);
-  Four wx = cubic_folded (across, size.x), wy = cubic_folded (down, size.y);
-  real sum = 0, gx = 0, gy = 0;
-
-  /* The window a pixel to the left, and then a pixel to the right. */
-  REPEAT (j, 8) {
-    gx += (j < 4 ? -wy.a : wy.a) *
-        weigh (wx,
-            picture_row (picture, size, across.first + (j < 4 ? -1 : 1),
-                down.first + j % 4));
-    wy = advance (wy);
-  }
-
-  /* Each row is a tap, and is below one tap and above another. */
-  REPEAT (j, 6) {
-    real row = weigh (
-        wx, picture_row (picture, size, across.first, down.first + j - 1));
-
-    if (j >= 1 && j < 5)
-      sum += wy.d * row;
-    gy += ((j >= 2 ? wy.c : (real) 0) - (j < 4 ? wy.a : (real) 0)) * row;
-    wy = advance (wy);
-  }
-  return (Sample){ sum, 0.5f * gx, 0.5f * gy };
-}
-
-/* The interpolated picture and its own slope. */
-INLINE Sample
-sample_slopes (__global const float *picture, int2 size, real x, real y)
-{
-  Cubic across = cubic_at (x, size.x), down = cubic_at (y, size.y);
-  real t = across.t, sum = 0, gx = 0, gy = 0;
-
-  REPEAT (j, 4) {
-    Four p = picture_row (picture, size, across.first, down.first + j);
-    /* The same curve in powers of t, which keeps no weights in registers. */
-    real c1 = 0.5f * (p.c - p.a), c3 = 0.5f * (p.d - p.a) + 1.5f * (p.b - p.c);
-    real c2 = p.c - p.b - c1 - c3;
-    real value = p.b + t * (c1 + t * (c2 + t * c3));
-
-    sum += tap_weight (down, j) * value;
-    gx += tap_weight (down, j) * (c1 + t * (2.0f * c2 + 3.0f * t * c3));
-    gy += tap_slope (down, j) * value;
-  }
-  return (Sample){ sum, gx, gy };
-}
-
-/* Pixels of the picture itself, and their centred differences. */
-INLINE Sample
-sample_pixels (__global const float *picture, int2 size, int x, int y)
-{
-  int pitch = picture_pitch (size), i = y * pitch + x + APRON;
-  int up = y > 0 ? i - pitch : i, down = y < size.y - 1 ? i + pitch : i;
-
-  return (Sample){ load_real (ELEMENT (float, picture, i)),
-    0.5f *
-        (load_real (ELEMENT (float, picture, i + 1)) -
-            load_real (ELEMENT (float, picture, i - 1))),
-    0.5f *
-        (load_real (ELEMENT (float, picture, down)) -
-            load_real (ELEMENT (float, picture, up))) };
-}
-
-/* The terms for a brightness error of @error at @flow. The offset has to suit
- * the gradient as it will be read back. */
-INLINE StoredTerms
-linearise (real error, real gx, real gy, real edge, pair flow)
-{
-  Terms terms = unpack_terms (pack_terms (((Terms){ gx, gy, 0, edge })));
-
-  terms.offset = error - terms.gx * flow.even - terms.gy * flow.odd;
-  return pack_terms (terms);
-}
-
-/* A slope of 20 grey levels a pixel halves the smoothing. */
-#define EDGE_PER_LEVEL 0.05f
-
-INLINE StoredTerms
-refined_terms (Sample from, Sample to, whole inside, float2 exposure, pair flow)
-{
-  /* Motion boundaries tend to lie on the picture's edges. */
-  real edge =
-      1.0f + EDGE_PER_LEVEL * root (from.gx * from.gx + from.gy * from.gy);
-  /* The gradient is the mean of both pictures'. A pixel that leaves the frame
-   * gets none, and so just follows its neighbours. */
-  real share = inside ? (real) 0.5f : (real) 0;
-
-  return linearise (brightness_error (exposure, from.value, to.value),
-      share * (to.gx + from.gx), share * (to.gy + from.gy), edge, flow);
-}
-
-#define WARP_PARAMETERS \
-  __global const float *previous, __global const float *current, \
-      __global const pair *flows, __global StoredTerms *terms, int2 size, \
-      __global const float2 *exposure
-
-INLINE void
-warp (WARP_PARAMETERS, const bool refined)
-{
-  int y = get_global_id (1);
-
-  if (y >= size.y)
-    return;
-
-  FOR_EACH_X (x, size.x) {
-    uint index = index_of (size, x, y);
-    pair flow = flows[index];
-    real at_x = to_real (x + LANE_INDEX) + flow.even,
-         at_y = (float) y + flow.odd;
-    Sample to = refined ? sample_slopes (current, size, at_x, at_y)
-                        : sample_differences (current, size, at_x, at_y);
-    Sample from = sample_pixels (previous, size, x, y);
-    whole inside = IS_INSIDE (at_x, at_y, size);
-
-    terms[index] = refined
-        ? refined_terms (from, to, inside, *exposure, flow)
-        : linearise (to.value - from.value, to.gx, to.gy, 1, flow);
-  }
-}
-
-/* Two kernels, so that neither pays for the other's registers. */
-__kernel void
-tvl1_warp_classic (WARP_PARAMETERS)
-{
-  warp (previous, current, flows, terms, size, exposure, false);
-}
-
-__kernel void
-tvl1_warp_refined (WARP_PARAMETERS)
-{
-  warp (previous, current, flows, terms, size, exposure, true);
 }
 
 /* LANES floats of the row of flow at @start, from its float @i on. Beyond the
@@ -416,36 +255,66 @@ flow_floats (
 #endif
 }
 
-/* Inserts each value into a sorted list of the lower half. Where the loop is
- * unrolled, the steps that can no longer reach the median drop out. */
-INLINE real
-median_at (__global const float *flow, int2 size, int i, int y, const int side)
+/* Whether the lanes from float @i on are @radius pixels from the row's ends.
+ * Only vectors have anything to gain from that. */
+INLINE bool
+is_clear_of_ends (int i, int width, int radius)
 {
-  const int radius = side / 2, middle = side * side / 2;
-  bool inside = i >= 2 * radius && i + LANES + 2 * radius <= 2 * size.x;
-  real sorted[13];
-
-#pragma unroll
-  for (int j = 0; j <= middle; j++)
-    sorted[j] = INFINITY;
-
-#pragma unroll
-  for (int k = 0; k < side * side; k++) {
-    int row = CLAMP (y + k / side - radius, 0, size.y - 1);
-    real value = flow_floats (flow, 2 * row * pitch_of (size),
-        i + 2 * (k % side - radius), size.x, inside);
-
-#pragma unroll
-    for (int j = middle; j > 0; j--)
-      sorted[j] = MAX (MIN (sorted[j], value), sorted[j - 1]);
-    sorted[0] = MIN (sorted[0], value);
-  }
-  return sorted[middle];
+  return LANES > 1 && i >= 2 * radius && i + LANES + 2 * radius <= 2 * width;
 }
 
-/* Filters both components alike, as a row of floats. @side is 3 or 5. */
+/* Three values in order. */
+typedef struct
+{
+  real low, middle, high;
+} Sorted;
+
+INLINE real
+middle_of (real a, real b, real c)
+{
+  return MAX (MIN (a, b), MIN (MAX (a, b), c));
+}
+
+INLINE Sorted
+sort_row (__global const float *flow, int2 size, int i, int y, bool inside)
+{
+  int start = 2 * CLAMP (y, 0, size.y - 1) * pitch_of (size);
+  real a = flow_floats (flow, start, i - 2, size.x, inside);
+  real b = flow_floats (flow, start, i, size.x, inside);
+  real c = flow_floats (flow, start, i + 2, size.x, inside);
+
+  return (
+      Sorted){ MIN (MIN (a, b), c), middle_of (a, b, c), MAX (MAX (a, b), c) };
+}
+
+/* The medians filter both components alike, as rows of floats. In this one, a
+ * work-item goes down BAND rows and sorts each once for three medians. */
 __kernel void
-tvl1_median (__global const float *from, __global real *to, int2 size, int side)
+tvl1_median3 (__global const float *from, __global real *to, int2 size)
+{
+  int first = BAND * get_global_id (1), floats = 2 * pitch_of (size);
+
+  FOR_EACH_X (i, floats) {
+    bool inside = is_clear_of_ends (i, size.x, 1);
+    Sorted a = sort_row (from, size, i, first - 1, inside);
+    Sorted b = sort_row (from, size, i, first, inside);
+
+    for (int y = first; y < MIN (first + BAND, size.y); y++) {
+      Sorted c = sort_row (from, size, i, y + 1, inside);
+
+      to[(y * floats + i) / LANES] = middle_of (MAX (MAX (a.low, b.low), c.low),
+          middle_of (a.middle, b.middle, c.middle),
+          MIN (MIN (a.high, b.high), c.high));
+      a = b;
+      b = c;
+    }
+  }
+}
+
+/* Inserts each of 25 values into a sorted list of the lower half. Where the
+ * loop is unrolled, the steps that can no longer reach the median drop out. */
+__kernel void
+tvl1_median5 (__global const float *from, __global real *to, int2 size)
 {
   int y = get_global_id (1), floats = 2 * pitch_of (size);
 
@@ -453,7 +322,24 @@ tvl1_median (__global const float *from, __global real *to, int2 size, int side)
     return;
 
   FOR_EACH_X (i, floats) {
-    to[(y * floats + i) / LANES] = side == 3 ? median_at (from, size, i, y, 3)
-                                             : median_at (from, size, i, y, 5);
+    bool inside = is_clear_of_ends (i, size.x, 2);
+    real sorted[13];
+
+#pragma unroll
+    for (int j = 0; j < 13; j++)
+      sorted[j] = INFINITY;
+
+#pragma unroll
+    for (int k = 0; k < 25; k++) {
+      int row = CLAMP (y + k / 5 - 2, 0, size.y - 1);
+      real value =
+          flow_floats (from, row * floats, i + 2 * (k % 5 - 2), size.x, inside);
+
+#pragma unroll
+      for (int j = 12; j > 0; j--)
+        sorted[j] = MAX (MIN (sorted[j], value), sorted[j - 1]);
+      sorted[0] = MIN (sorted[0], value);
+    }
+    to[(y * floats + i) / LANES] = sorted[12];
   }
 }

@@ -34,6 +34,8 @@ typedef struct
   gboolean warm_start;
   /* 1, 2, 4 or 8 */
   int downscale;
+  /* Whether each vector gets a confidence. */
+  gboolean confidence;
 } ClvTvl1Params;
 
 /* @which preset, with nothing overridden. */
@@ -53,10 +55,13 @@ gboolean clv_tvl1_has_previous (const ClvTvl1 *tvl1, int width, int height);
 ClvPlane clv_tvl1_field_shape (
     const ClvTvl1Params *params, int width, int height);
 
+/* The bytes in such a field, with its confidence if it has one. */
+gsize clv_tvl1_field_size (const ClvTvl1Params *params, int width, int height);
+
 /* Enqueues the flow from the previous picture to @luma, and keeps @luma as the
  * next run's previous picture. @field has the shape above, at an offset that is
- * a multiple of 8. Without a previous picture it is not used, and may be NULL.
- */
+ * a multiple of 8, and room for any confidence after it, as field.h says.
+ * Without a previous picture it is not used, and may be NULL. */
 void clv_tvl1_run (ClvTvl1 *tvl1, const ClvTvl1Params *params,
     const ClvPlane *luma, const ClvPlane *field);
 

@@ -49,6 +49,13 @@ test_plan (void)
   params.scale_step = CLV_TVL1_MAX_SCALE_STEP;
   params.downscale = 1;
   clv_tvl1_plan_init (&plan, &params, 16384, 16384);
+  g_assert_cmpint (plan.levels[plan.n_levels - 1].width, ==, 4164);
+  g_assert_true (plan.match.finest == 2 && plan.match.coarsest == 8);
+  g_assert_cmpint (plan.restored, ==, 7);
+
+  /* A start from the last field takes every level there is. */
+  params.warm_start = TRUE;
+  clv_tvl1_plan_init (&plan, &params, 16384, 16384);
   g_assert_cmpint (plan.levels[plan.n_levels - 1].width, ==, 8);
 }
 

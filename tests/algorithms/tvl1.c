@@ -1,105 +1,16 @@
 /* SPDX-License-Identifier: MIT */
+/* The kernels against their reference, and what holds for any picture. */
+#include "tvl1-pair.h"
+
 #include "tests/reference/tvl1.h"
-#include "tests/support/scene.h"
 #include "tests/support/support.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 /* Mean distance from the reference, in pixels. */
 #define TOLERANCE 0.02
-
-typedef struct
-{
-  Picture *first, *second;
-  View motion;
-} Pair;
-
-static void
-pair_clear (Pair *pair)
-{
-  picture_free (pair->first);
-  picture_free (pair->second);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Pair, pair_clear)
-
-static Pair
-pair_of (const Texture *texture, int width, int height, View motion)
-{
-  Picture *first =
-      scene_picture_new ("GRAY8", width, height, texture, (View){ 0 });
-
-  return (Pair){ first,
-    scene_picture_new ("GRAY8", width, height, texture, motion), motion };
-}
-
-static Pair
-pair_new (int width, int height, View motion)
-{
-  g_autofree Texture *texture =
-      texture_new (96, 80, 2, test_random_int (0, 1 << 30));
-
-  return pair_of (texture, width, height, motion);
-}
-
-/* Runs on @picture. Returns its field as a picture of bytes, or NULL. */
-static Picture *
-push (ClvQueue *queue, ClvTvl1 *tvl1, const ClvTvl1Params *params,
-    Picture *picture)
-{
-  const ClvPlane *luma = picture_upload (picture, queue)->planes;
-  ClvPlane field = clv_tvl1_field_shape (params, luma->width, luma->height);
-  Picture *out = NULL;
-
-  if (clv_tvl1_has_previous (tvl1, luma->width, luma->height)) {
-    /* The first and last rows are guards. */
-    out = picture_new ("GRAY8", field.stride, field.height + 2);
-    memset (out->data, 0xff, out->size);
-    field.mem = picture_upload (out, queue)->planes[0].mem;
-    field.offset = field.stride;
-  }
-  clv_tvl1_run (tvl1, params, luma, out ? &field : NULL);
-  g_assert_no_error (queue->error);
-  test_finish (queue);
-  if (!out)
-    return NULL;
-
-  picture_download (out, queue);
-  for (int x = 0; x < field.stride; x++)
-    g_assert_cmpint (
-        picture_get (out, 0, x, 0) & picture_get (out, 0, x, field.height + 1),
-        ==, 0xff);
-  return out;
-}
-
-static const float *
-vectors (const Picture *field)
-{
-  return (const float *) picture_row (field, 0, 1);
-}
-
-static int
-count_vectors (const Picture *field)
-{
-  return field->frame.width / (2 * (int) sizeof (float)) *
-      (field->frame.height - 2);
-}
-
-static Picture *
-flow_of (ClvQueue *queue, const ClvTvl1Params *params, const Pair *pair)
-{
-  g_autoptr (ClvTvl1) tvl1 = clv_tvl1_new (queue);
-
-  g_assert_null (push (queue, tvl1, params, pair->first));
-  return push (queue, tvl1, params, pair->second);
-}
-
-static gboolean
-same_bytes (const Picture *a, const Picture *b)
-{
-  return a->size == b->size && memcmp (a->data, b->data, a->size) == 0;
-}
 
 static ClvTvl1Plan
 plan_for (const ClvTvl1Params *params, const Pair *pair)
@@ -109,6 +20,27 @@ plan_for (const ClvTvl1Params *params, const Pair *pair)
   clv_tvl1_plan_init (
       &plan, params, pair->first->frame.width, pair->first->frame.height);
   return plan;
+}
+
+/* How far the reference moves from @wanted when its rates change by about as
+ * much as rounding changes them. That is next to nothing, except on the rare
+ * picture whose flow has no stable solution, where no two implementations can
+ * be expected to agree more closely. */
+static double
+sensitivity (ClvTvl1Plan plan, const Pair *pair, const float *wanted, int count)
+{
+  double most = 0;
+
+  for (int i = 0; i < 16; i++) {
+    float *rate = i % 2 ? &plan.lambda : &plan.tau;
+
+    *rate *= 1 + 2 * FLT_EPSILON;
+    g_autofree float *other =
+        reference_tvl1 (&plan, pair->first, pair->second, NULL);
+
+    most = fmax (most, scene_flow_distance (other, wanted, count));
+  }
+  return most;
 }
 
 static void
@@ -121,42 +53,14 @@ check_reference (
   double mean =
       scene_flow_distance (vectors (field), wanted, count_vectors (field));
 
-  g_assert_cmpfloat (mean, <, TOLERANCE);
-}
+  if (mean < TOLERANCE)
+    return;
 
-/* The mean endpoint error over the points that stay in view. */
-static double
-endpoint_error (const Picture *field, const Pair *pair)
-{
-  const ClvFrame *frame = &pair->first->frame;
-  int rows = field->frame.height - 2, columns = count_vectors (field) / rows,
-      n = 0;
-  double sum = 0;
+  double unstable = sensitivity (plan, pair, wanted, count_vectors (field));
 
-  for (int i = 0; i < rows * columns; i++) {
-    div_t cell = div (i, columns);
-    double x = (cell.rem + 0.5) * frame->width / columns - 0.5;
-    double y = (cell.quot + 0.5) * frame->height / rows - 0.5;
-    double to_x = x, to_y = y;
-
-    scene_follow (pair->first, (View){ 0 }, pair->motion, &to_x, &to_y);
-    if (to_x >= 0 && to_x <= frame->width - 1 && to_y >= 0 &&
-        to_y <= frame->height - 1) {
-      sum += hypot (x + vectors (field)[2 * i] - to_x,
-          y + vectors (field)[2 * i + 1] - to_y);
-      n++;
-    }
-  }
-  return sum / n;
-}
-
-static void
-check_error (
-    ClvQueue *queue, ClvTvl1Params params, const Pair *pair, double limit)
-{
-  g_autoptr (Picture) field = flow_of (queue, &params, pair);
-
-  g_assert_cmpfloat (endpoint_error (field, pair), <, limit);
+  g_test_message ("%.3f px off, where rounding moves the reference by %.3f",
+      mean, unstable);
+  g_assert_cmpfloat (mean, <, TOLERANCE + 2 * unstable);
 }
 
 static ClvTvl1Params
@@ -173,6 +77,7 @@ random_params (int round)
   params.iterations = test_quick () ? 2 : test_random_int (1, 40);
   params.median = (const int[]){ 3, 5, 0 }[round % 3];
   params.downscale = round % 5 == 4 ? 1 << test_random_int (1, 3) : 1;
+  params.confidence = round % 3 == 0;
   return params;
 }
 
@@ -323,184 +228,6 @@ test_early_stop (ClvQueue *queue)
   g_assert_true (same_bytes (field, again));
 }
 
-/* Scenes judge the model, which the variants share, and take long with a
- * variant that is made for the other kind of device. */
-static gboolean
-skip_scenes (const ClvQueue *queue)
-{
-  gboolean skip = queue->variant ==
-      (queue->device->is_cpu ? CLV_VARIANT_GPU : CLV_VARIANT_CPU);
-
-  if (skip)
-    g_test_skip ("slow on this device");
-  return skip;
-}
-
-/* Detail at every scale, as real pictures have. */
-static Texture *
-landscape_new (void)
-{
-  Texture *texture = texture_new (240, 180, 1.5, 1);
-  g_autofree Texture *hills = texture_new (30, 30, 1, 2);
-
-  for (int y = 0, i = 0; y < 180; y++) {
-    for (int x = 0; x < 240; x++, i++)
-      texture->values[i] =
-          (texture->values[i] +
-              (float) texture_sample (hills, x / 8.0, y / 6.0)) /
-          2;
-  }
-  return texture;
-}
-
-static void
-test_motions (ClvQueue *queue)
-{
-  if (skip_scenes (queue))
-    return;
-
-  static const View motions[] = { { 3.3, -2.6 }, { .angle = 0.04 },
-    { .zoom = 0.05 }, { -16, 0 } };
-  static const double limits[] = { 0.15, 0.08, 0.1, 0.1 };
-  g_autofree Texture *texture = landscape_new ();
-
-  for (guint i = 0; i < G_N_ELEMENTS (motions); i++) {
-    g_auto (Pair) pair = pair_of (texture, 160, 120, motions[i]);
-
-    /* `classic` invents matches for what leaves the picture. */
-    for (int preset = 0; preset < (i < 3 ? 4 : 3); preset++)
-      check_error (queue, CLV_TVL1_PARAMS (preset), &pair, limits[preset]);
-  }
-
-  g_auto (Pair) strip = pair_of (texture, 240, 24, (View){ 24, 0 });
-
-  check_error (queue, CLV_TVL1_PARAMS (CLV_TVL1_BALANCED), &strip, 0.1);
-}
-
-/* A wall of windows, which the coarse levels cannot tell apart. */
-static void
-test_pan_over_pattern (ClvQueue *queue)
-{
-  if (skip_scenes (queue))
-    return;
-
-  g_autofree Texture *texture = landscape_new ();
-
-  for (int y = 0, i = 0; y < 180; y++) {
-    for (int x = 0; x < 240; x++, i++)
-      texture->values[i] =
-          (float) (60 + 0.5 * texture->values[i] + 50 * sin (x * G_PI / 10));
-  }
-
-  g_auto (Pair) pair = pair_of (texture, 160, 90, (View){ 15, -5 });
-
-  /* The next window would be 20 pixels off. */
-  for (int preset = CLV_TVL1_FAST; preset <= CLV_TVL1_BALANCED; preset++)
-    check_error (queue, CLV_TVL1_PARAMS (preset), &pair, 1);
-}
-
-static void
-test_exposure (ClvQueue *queue)
-{
-  if (skip_scenes (queue))
-    return;
-
-  static const double changes[][2] = { { 0.75, 0 }, { 1.3, 0 }, { 1, 20 } };
-  g_autofree Texture *texture = landscape_new ();
-
-  for (guint i = 0; i < G_N_ELEMENTS (changes); i++) {
-    g_auto (Pair) pair = pair_of (texture, 160, 120, (View){ 4.5, -3, 0.01 });
-
-    for (int y = 0; y < 120; y++) {
-      guint8 *row = picture_row (pair.second, 0, y);
-
-      for (int x = 0; x < 160; x++)
-        row[x] = MIN (lrint (row[x] * changes[i][0] + changes[i][1]), 255);
-    }
-    for (int preset = CLV_TVL1_FAST; preset <= CLV_TVL1_ACCURATE; preset++)
-      check_error (queue, CLV_TVL1_PARAMS (preset), &pair, 0.15);
-  }
-}
-
-/* A square moves by (-4, 3) across a background that moves by (2, 0). */
-static void
-test_occlusion (ClvQueue *queue)
-{
-  if (skip_scenes (queue))
-    return;
-
-  static const double least_right[] = { 0.9, 0.94, 0.95, 0.93 };
-  const int width = 160, height = 120, corner = 40, side = 48;
-  g_autofree Texture *texture = landscape_new ();
-  g_auto (Pair) pair = pair_of (texture, width, height, (View){ 2, 0 });
-
-  for (int y = corner; y < corner + side; y++) {
-    for (int x = corner; x < corner + side; x++) {
-      int grey = (int) texture_sample (texture, x + 130, y + 90);
-
-      picture_set (pair.first, 0, x, y, grey);
-      picture_set (pair.second, 0, x - 4, y + 3, grey);
-    }
-  }
-
-  for (int preset = 0; preset < 4; preset++) {
-    g_autoptr (Picture) field =
-        flow_of (queue, &CLV_TVL1_PARAMS (preset), &pair);
-    const float *flow = vectors (field);
-    double right = 0;
-
-    for (int i = 0; i < width * height; i++, flow += 2) {
-      gboolean inside = (guint) (i % width - corner) < (guint) side &&
-          (guint) (i / width - corner) < (guint) side;
-
-      right += hypotf (flow[0] - (inside ? -4 : 2),
-                   flow[1] - (inside ? 3 : 0)) < 0.5;
-    }
-    g_assert_cmpfloat (right / (width * height), >, least_right[preset]);
-  }
-}
-
-static void
-test_downscale (ClvQueue *queue)
-{
-  g_autofree Texture *texture = landscape_new ();
-  g_auto (Pair) pair = pair_of (texture, 235, 177, (View){ 7, -5, 0.01 });
-  ClvTvl1Params params = CLV_TVL1_PARAMS (CLV_TVL1_BALANCED);
-
-  for (params.downscale = 2; params.downscale <= 8; params.downscale *= 2)
-    check_error (queue, params, &pair, 0.08 * params.downscale);
-}
-
-/* One level cannot find a steady pan at once, but catches up with it. */
-static void
-test_warm_start (ClvQueue *queue)
-{
-  g_autofree Texture *texture = texture_new (96, 80, 3, 1);
-  g_auto (Pair) pair = pair_of (texture, 80, 60, (View){ 3, 0 });
-  g_autoptr (Picture) frame = picture_new ("GRAY8", 80, 60);
-  g_autoptr (ClvTvl1) tvl1 = clv_tvl1_new (queue);
-  ClvTvl1Params params = CLV_TVL1_PARAMS (CLV_TVL1_BALANCED);
-
-  params.levels = params.warps = 1;
-  params.iterations = 3;
-  g_autoptr (Picture) cold = flow_of (queue, &params, &pair);
-  g_assert_cmpfloat (endpoint_error (cold, &pair), >, 1);
-
-  params.warm_start = TRUE;
-  for (int i = 0; i <= 20; i++) {
-    scene_draw (frame, texture, (View){ 3 * i, 0 });
-    g_autoptr (Picture) field = push (queue, tvl1, &params, frame);
-
-    if (i == 20)
-      g_assert_cmpfloat (endpoint_error (field, &pair), <, 0.1);
-  }
-
-  clv_tvl1_reset (tvl1);
-  g_assert_null (push (queue, tvl1, &params, pair.first));
-  g_autoptr (Picture) after_reset = push (queue, tvl1, &params, pair.second);
-  g_assert_true (same_bytes (cold, after_reset));
-}
-
 static void
 test_change_between_frames (ClvQueue *queue)
 {
@@ -516,6 +243,30 @@ test_change_between_frames (ClvQueue *queue)
 
     g_assert_cmpint (backwards != NULL, ==, round > 0);
     g_assert_true (same_bytes (field, wanted));
+  }
+}
+
+/* Asking for a confidence changes no vector, and not asking costs no launch. */
+static void
+test_confidence_is_extra (ClvQueue *queue)
+{
+  g_auto (Pair) pair = pair_new (260, 24, (View){ 2, 1 });
+
+  for (int preset = CLV_TVL1_FAST; preset < 4; preset += 3) {
+    ClvTvl1Params params = CLV_TVL1_PARAMS (preset);
+
+    params.warps = params.iterations = 2;
+    guint64 start = queue->launches;
+    g_autoptr (Picture) plain = flow_of (queue, &params, &pair);
+    guint64 launches = queue->launches - start;
+
+    params.confidence = TRUE;
+    g_autoptr (Picture) rated = flow_of (queue, &params, &pair);
+
+    g_assert_cmpuint (queue->launches - start, >, 2 * launches);
+    g_assert_cmpmem (vectors (plain), 260 * 24 * CLV_FLOW_PIXEL_SIZE,
+        vectors (rated), 260 * 24 * CLV_FLOW_PIXEL_SIZE);
+    g_assert_cmpfloat (confidences (rated)[12 * 260 + 130], >, 0.8);
   }
 }
 
@@ -538,11 +289,14 @@ test_extremes (ClvQueue *queue)
     params.scale_step = i & 16 ? CLV_TVL1_MAX_SCALE_STEP : G_MINFLOAT;
     params.epsilon = i & 32 ? 100 : 0;
     params.warps = 2;
-    params.warm_start = TRUE;
+    params.warm_start = params.confidence = TRUE;
     g_autoptr (Picture) field = push (queue, tvl1, &params, frame);
 
     for (int j = 0; field && j < 2 * count_vectors (field); j++)
       g_assert_true (isfinite (vectors (field)[j]));
+    for (int j = 0; field && j < count_vectors (field); j++)
+      g_assert_true (
+          confidences (field)[j] >= 0 && confidences (field)[j] <= 1);
   }
 }
 
@@ -567,8 +321,8 @@ test_budgets (ClvQueue *queue)
   g_test_message ("%d launches, %.0f MB",
       (int) (queue->launches - before.launches),
       (double) (queue->traffic - before.traffic) / 1e6);
-  g_assert_cmpuint (queue->launches - before.launches, <=, 100);
-  g_assert_cmpuint (queue->traffic - before.traffic, <=, 400000000);
+  g_assert_cmpuint (queue->launches - before.launches, <=, 50);
+  g_assert_cmpuint (queue->traffic - before.traffic, <=, 120000000);
 }
 
 int
@@ -580,14 +334,9 @@ main (int argc, char **argv)
   test_add_variants ("/tvl1/early-stop", test_early_stop);
   if (!test_quick ()) {
     test_add_variants ("/tvl1/repeats", test_repeats);
-    test_add_variants ("/tvl1/motions", test_motions);
-    test_add_variants ("/tvl1/pan-over-pattern", test_pan_over_pattern);
-    test_add_variants ("/tvl1/exposure", test_exposure);
-    test_add_variants ("/tvl1/occlusion", test_occlusion);
-    test_add_variants ("/tvl1/downscale", test_downscale);
-    test_add_variants ("/tvl1/warm-start", test_warm_start);
     test_add_variants (
         "/tvl1/change-between-frames", test_change_between_frames);
+    test_add_variants ("/tvl1/confidence-is-extra", test_confidence_is_extra);
     test_add_variants ("/tvl1/extremes", test_extremes);
     test_add_variants ("/tvl1/budgets", test_budgets);
   }

@@ -18,7 +18,7 @@ element_tests = [
   ['resize.c', '../reference/resize.c'],
   ['stabilize.c'],
   ['streams.c'],
-  ['tvl1.c', '../reference/tvl1.c'],
+  ['tvl1.c', '../reference/tvl1.c', '../reference/match.c'],
   ['warp.c', '../reference/warp.c'],
 ]
 

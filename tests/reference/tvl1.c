@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "tvl1.h"
 
+#include "match.h"
 #include "sampling.h"
 
 #include <math.h>
@@ -15,19 +16,17 @@ typedef struct
   for (int y = 0, i = 0; y < (image)->height; y++) \
     for (int x = 0; x < (image)->width; x++, i++)
 
-/* current - previous = offset + slope * (their mean - 128) */
-typedef struct
-{
-  double offset, slope;
-} Exposure;
-
 /* One level's unknowns, and what a warp leaves for the iterations. Index 0 is
  * across and 1 is down; p[k] are the duals of u[k]. */
 typedef struct
 {
-  const Image *previous, *current;
+  /* The previous picture, and what is compared of it and the current one. */
+  const Image *grey;
+  Image *previous, *current;
+  /* The outermost pixels that have no data term. */
+  int border;
   Image *u[2], *p[2][2];
-  Image *g[2], *r0, *edge;
+  Image *g[2], *r0, *smoothing[2];
 } Level;
 
 static Image *
@@ -124,102 +123,93 @@ build_pyramid (const ClvTvl1Plan *plan, const Picture *picture)
   return pyramid;
 }
 
-static gboolean
-is_inside (const Image *image, double x, double y)
+static Image *
+detail (const Image *in, ClvSurvey survey)
 {
-  return x > -0.49 && x < image->width - 0.51 && y > -0.49 &&
-      y < image->height - 0.51;
-}
+  double variance = (double) survey.noise * survey.noise;
+  double blur = MIN (0.1 * variance, 0.25);
+  Image *out = filter (in, 0, blur, 1 - 2 * blur, blur);
 
-/* Adds point (@x, @y) to the weighted sums of 1, m, m², d and m d, for the mean
- * m and the difference d of the two pictures. */
-static void
-add_probe (const Level *level, Exposure line, int x, int y, double sums[5])
-{
-  const Image *current = level->current;
-  /* In floats, or rounding noise would choose the side of a whole position. */
-  double to_x = (float) (x + at (level->u[0], x, y));
-  double to_y = (float) (y + at (level->u[1], x, y));
-  double before = at (level->previous, x, y),
-         after = linear (current, to_x, to_y);
+  replace (&out, filter (out, 1, blur, 1 - 2 * blur, blur));
+  FOR_EACH_PIXEL (in) {
+    double mean = 0, squares = 0;
 
-  if (!is_inside (current, to_x, to_y) || MAX (before, after) > 250 ||
-      MIN (before, after) < 2)
-    return;
+    for (int n = 0; n < 25; n++) {
+      double value = at (in, x + n % 5 - 2, y + n / 5 - 2);
 
-  int left = (int) to_x, top = (int) to_y;
-  double doubt = fabs (at (current, left + 1, top) - at (current, left, top)) +
-      fabs (linear (current, to_x, top + 1) - linear (current, to_x, top));
-  double m = (before + after) / 2 - 128, d = after - before;
-  double miss = d - line.offset - line.slope * m;
-  double terms[] = { 1, m, m * m, d, m * d };
-
-  for (int k = 0; k < 5; k++)
-    sums[k] += terms[k] / (1 + doubt * doubt + miss * miss);
-}
-
-static Exposure
-fit_exposure (const Level *level, Exposure line)
-{
-  const int side = 24;
-
-  for (int pass = 0; pass < 6; pass++) {
-    double s[5] = { 1e-3 };
-
-    for (int i = 0; i < side * side; i++)
-      add_probe (level, line,
-          (2 * (i % side) + 1) * level->current->width / (2 * side),
-          (2 * (i / side) + 1) * level->current->height / (2 * side), s);
-
-    double slope =
-        (s[0] * s[4] - s[1] * s[3]) / (s[0] * (s[2] + 4 * s[0]) - s[1] * s[1]);
-
-    line.slope = CLAMP (slope, -1, 1);
-    line.offset = (s[3] - line.slope * s[1]) / s[0];
+      mean += value / 25;
+      squares += value * value / 25;
+    }
+    out->values[i] = (survey.cut ? 0 : 6) * (out->values[i] - mean) /
+        sqrt (squares - mean * mean + 1 + 49 * variance);
   }
-  return line;
+  return out;
 }
 
-static double
-expose (Exposure line, double value)
+static gboolean
+is_interior (const Level *level, double x, double y)
 {
-  return (value + line.offset + line.slope * (value / 2 - 128)) /
-      (1 - line.slope / 2);
+  double margin = level->border - 0.49;
+
+  return x > margin && x < level->grey->width - 1 - margin && y > margin &&
+      y < level->grey->height - 1 - margin;
 }
 
 static void
-warp (const ClvTvl1Plan *plan, Level *level, Exposure line)
+warp_classic (Level *level)
 {
   const Image *current = level->current;
-  const Image *differenced = plan->refined ? level->previous : current;
-  g_autofree Image *dx = filter (differenced, 0, -0.5, 0, 0.5);
-  g_autofree Image *dy = filter (differenced, 1, -0.5, 0, 0.5);
+  g_autofree Image *dx = filter (current, 0, -0.5, 0, 0.5);
+  g_autofree Image *dy = filter (current, 1, -0.5, 0, 0.5);
 
   FOR_EACH_PIXEL (current) {
     double u = level->u[0]->values[i], v = level->u[1]->values[i];
-    double to_x = x + u, to_y = y + v, gx, gy, edge = 1;
-    double before = level->previous->values[i],
-           after = cubic (current, to_x, to_y);
+    double gx = cubic (dx, x + u, y + v), gy = cubic (dy, x + u, y + v);
 
-    if (plan->refined) {
-      double white = MIN (255, expose (line, 255)), h = 1e-5;
-      double share = is_inside (current, to_x, to_y) ? 0.5 : 0;
-
-      gx = share *
-          (dx->values[i] + (cubic (current, to_x + h, to_y) - after) / h);
-      gy = share *
-          (dy->values[i] + (cubic (current, to_x, to_y + h) - after) / h);
-      edge += hypot (dx->values[i], dy->values[i]) / 20;
-      before = MIN (expose (line, before), white);
-      after = MIN (after, white);
-    } else {
-      gx = cubic (dx, to_x, to_y);
-      gy = cubic (dy, to_x, to_y);
-    }
     level->g[0]->values[i] = gx;
     level->g[1]->values[i] = gy;
-    level->r0->values[i] = after - gx * u - gy * v - before;
-    level->edge->values[i] = edge;
+    level->r0->values[i] = cubic (current, x + u, y + v) - gx * u - gy * v -
+        level->previous->values[i];
+  }
+}
+
+static double
+centred (const Image *image, int x, int y, int axis)
+{
+  return (at (image, x + !axis, y + axis) - at (image, x - !axis, y - axis)) /
+      2;
+}
+
+static void
+warp_refined (Level *level)
+{
+  const Image *previous = level->previous, *current = level->current;
+  const double h = 1e-5;
+
+  FOR_EACH_PIXEL (current) {
+    double u = level->u[0]->values[i], v = level->u[1]->values[i];
+    double after = cubic (current, x + u, y + v);
+    double ax = centred (previous, x, y, 0), ay = centred (previous, x, y, 1);
+    double bx = (cubic (current, x + u + h, y + v) - after) / h,
+           by = (cubic (current, x + u, y + v + h) - after) / h;
+    double agreement = 2 * (ax * bx + ay * by) /
+        (ax * ax + ay * ay + bx * bx + by * by + 1e-6);
+    double weight =
+        is_interior (level, x, y) && is_interior (level, x + u, y + v)
+        ? 0.3 + 0.7 * MAX (agreement, 0)
+        : 0;
+    double gx = weight * (ax + bx) / 2, gy = weight * (ay + by) / 2;
+
+    level->g[0]->values[i] = gx;
+    level->g[1]->values[i] = gy;
+    level->r0->values[i] =
+        weight * (after - previous->values[i]) - gx * u - gy * v;
+    for (int k = 0; k < 2; k++) {
+      double step = at (level->grey, x + !k, y + k) - at (level->grey, x, y);
+      double root = MAX (round (16 / hypot (1, step / 7)), 4) / 16;
+
+      level->smoothing[k]->values[i] = root * root;
+    }
   }
 }
 
@@ -235,7 +225,9 @@ update_flow (const ClvTvl1Plan *plan, Level *level)
     double squared = g[0] * g[0] + g[1] * g[1];
     double r = level->r0->values[i] + g[0] * level->u[0]->values[i] +
         g[1] * level->u[1]->values[i];
-    double step = squared > 1e-7 ? CLAMP (-r / squared, -limit, limit) : 0;
+    double step = squared > 1e-7
+        ? CLAMP (-r / (squared + plan->softness), -limit, limit)
+        : 0;
 
     for (int k = 0; k < 2; k++) {
       const double *px = level->p[k][0]->values, *py = level->p[k][1]->values;
@@ -260,11 +252,14 @@ update_duals (const ClvTvl1Plan *plan, Level *level, int k)
   FOR_EACH_PIXEL (u) {
     double dx = at (u, x + 1, y) - u->values[i],
            dy = at (u, x, y + 1) - u->values[i];
-    double damping =
-        1 + rate * level->edge->values[i] * sqrt (dx * dx + dy * dy);
+    double damping = 1 + rate * sqrt (dx * dx + dy * dy);
+    double a = level->smoothing[0]->values[i],
+           b = level->smoothing[1]->values[i];
 
-    px[i] = (px[i] + rate * dx) / damping;
-    py[i] = (py[i] + rate * dy) / damping;
+    px[i] += rate * dx;
+    py[i] += rate * dy;
+    px[i] = plan->refined ? CLAMP (px[i], -a, a) : px[i] / damping;
+    py[i] = plan->refined ? CLAMP (py[i], -b, b) : py[i] / damping;
   }
 }
 
@@ -291,11 +286,11 @@ median (const Image *in, int side)
 
 /* Returns the number of iterations. */
 static int
-solve_level (const ClvTvl1Plan *plan, const ClvTvl1Level *work, Level *level,
-    Exposure line)
+solve_level (const ClvTvl1Plan *plan, const ClvTvl1Level *work, Level *level)
 {
   Image **scratch[] = { &level->p[0][0], &level->p[0][1], &level->p[1][0],
-    &level->p[1][1], &level->g[0], &level->g[1], &level->r0, &level->edge };
+    &level->p[1][1], &level->g[0], &level->g[1], &level->r0,
+    &level->smoothing[0], &level->smoothing[1] };
   int count = 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (scratch); i++)
@@ -304,7 +299,7 @@ solve_level (const ClvTvl1Plan *plan, const ClvTvl1Level *work, Level *level,
   for (int w = 0; w < work->warps; w++) {
     double change = INFINITY;
 
-    warp (plan, level, line);
+    (plan->refined ? warp_refined : warp_classic) (level);
     for (int n = 0;
          n < work->iterations && change >= plan->epsilon * plan->epsilon;
          n++, count++) {
@@ -321,49 +316,31 @@ solve_level (const ClvTvl1Plan *plan, const ClvTvl1Level *work, Level *level,
   return count;
 }
 
-/* The normalised correlation of the overlap, less a penalty for the length. */
-static double
-score_shift (const Image *previous, const Image *current, int dx, int dy)
-{
-  int width = current->width, height = current->height;
-  double n = 0, a = 0, b = 0, aa = 0, bb = 0, ab = 0;
-
-  for (int y = MAX (-dy, 0); y < MIN (height - dy, height);
-       y += clv_div_up (height, 24)) {
-    for (int x = MAX (-dx, 0); x < MIN (width - dx, width);
-         x += clv_div_up (width, 24)) {
-      double before = at (previous, x, y), after = at (current, x + dx, y + dy);
-
-      n++;
-      a += before;
-      b += after;
-      aa += before * before;
-      bb += after * after;
-      ab += before * after;
-    }
-  }
-  return (ab - a * b / n) / sqrt ((aa - a * a / n + n) * (bb - b * b / n + n)) -
-      0.01 * (abs (dx) + abs (dy));
-}
-
-/* Sets @u, which is one pixel, to the best shift. */
+/* Sets @u to the matches, at the size of the coarsest level. */
 static void
-search (const Image *previous, const Image *current, Image *u[2])
+start_from (
+    const ReferenceMatches *matches, const ClvTvl1Plan *plan, Image *u[2])
 {
-  int reach_x = MIN (current->width / 4, 6),
-      reach_y = MIN (current->height / 4, 6);
-  double best = -INFINITY;
+  const ClvTvl1Level *size = &plan->levels[plan->n_levels - 1];
+  int cell = CLV_MATCH_CELL << plan->match.finest;
+  /* The level's pixels in a cell. */
+  double scale[] = { (double) cell * size->width / plan->match.width,
+    (double) cell * size->height / plan->match.height };
 
-  for (int dy = -reach_y; dy <= reach_y; dy++) {
-    for (int dx = -reach_x; dx <= reach_x; dx++) {
-      double score = score_shift (previous, current, dx, dy);
+  for (int k = 0; k < 2; k++) {
+    g_autofree Image *cells = image_new (clv_div_up (plan->match.width, cell),
+        clv_div_up (plan->match.height, cell));
+    double shift[2];
 
-      if (score > best) {
-        best = score;
-        u[0]->values[0] = (double) dx / current->width;
-        u[1]->values[0] = (double) dy / current->height;
-      }
+    FOR_EACH_PIXEL (cells) {
+      reference_match_shift (matches, x, y, shift);
+      cells->values[i] = shift[k];
     }
+    replace (&u[k], image_new (size->width, size->height));
+    FOR_EACH_PIXEL (u[k])
+      u[k]->values[i] = scale[k] *
+          linear (
+              cells, (x + 0.5) / scale[0] - 0.5, (y + 0.5) / scale[1] - 0.5);
   }
 }
 
@@ -383,20 +360,33 @@ reference_tvl1 (const ClvTvl1Plan *plan, const Picture *previous,
   const ClvTvl1Level *output = &plan->levels[plan->output];
   float *field = g_new (float, 2 * output->width * output->height);
   Level level = { .u = { image_new (1, 1), image_new (1, 1) } };
-  Exposure line = { 0, 0 };
+  g_autoptr (ReferenceMatches) matches =
+      plan->refined ? reference_match (&plan->match, previous, current) : NULL;
+  ClvSurvey survey =
+      matches ? reference_match_survey (matches) : (ClvSurvey){ 0 };
   int count = 0;
 
-  if (plan->searched >= 0)
-    search (
-        before->pdata[plan->searched], after->pdata[plan->searched], level.u);
+  if (matches && !survey.cut)
+    start_from (matches, plan, level.u);
 
   for (int l = plan->n_levels - 1; l >= plan->finest; l--) {
-    level.previous = before->pdata[l];
+    const ClvTvl1Level *size = &plan->levels[l];
+
+    level.grey = level.previous = before->pdata[l];
     level.current = after->pdata[l];
-    resize_flow (level.u, &plan->levels[l], &plan->levels[l]);
-    if (plan->refined)
-      line = fit_exposure (&level, line);
-    count += solve_level (plan, &plan->levels[l], &level, line);
+    level.border = l == plan->finest ? 2 : 1;
+    resize_flow (level.u, size, size);
+    if (matches) {
+      ClvSurvey share = { survey.noise * clv_tvl1_noise_share (plan, l),
+        survey.cut };
+
+      g_ptr_array_add (before, level.previous = detail (level.previous, share));
+      g_ptr_array_add (after, level.current = detail (level.current, share));
+    }
+    if (matches && l == plan->restored)
+      reference_match_restore (matches, size->width, size->height,
+          level.u[0]->values, level.u[1]->values);
+    count += solve_level (plan, size, &level);
   }
 
   resize_flow (level.u, output, &plan->levels[0]);

@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: MIT */
+/* Census pictures, the cells that they are cut into, and the cost of a match.
+ */
+#include "cl/match/survey.h"
+#include "cl/pyramid/level.cl"
+
+#define CELL 4
+#define CENSUS_ALIGNMENT 16
+
+/* A cost counts differing bits, of 512. True matches mostly cost under this,
+ * and unrelated patches about 250. */
+#define POOR_COST 110
+/* The cost of leaving the picture. A cell then follows its neighbours out,
+ * unless it finds a good match inside. */
+#define OUTSIDE_COST 130
+
+typedef struct __attribute__ ((aligned (8)))
+{
+  short2 shift;
+  short cost;
+  /* The mean and the range of four of its pixels. */
+  uchar grey, contrast;
+} Cell;
+
+/* The cells of one level, in one direction. */
+typedef struct
+{
+  __global const Cell *cells;
+  /* In cells, and the furthest that a cell's corner can lie in pixels. */
+  int2 count, last;
+} Grid;
+
+/* @direction is 0 from the previous picture to the current, and 1 back. */
+INLINE Grid
+grid_of (__global const Cell *cells, int2 size, int direction)
+{
+  int2 count = (size + CELL - 1) >> 2;
+
+  return (Grid){ cells + direction * count.x * count.y, count,
+    MAX (size - CELL, (int2) 0) };
+}
+
+INLINE bool
+is_within (int2 at, int2 last)
+{
+  return (uint) at.x <= (uint) last.x && (uint) at.y <= (uint) last.y;
+}
+
+/* The cell at @at, or the nearest one. */
+INLINE Cell
+cell_at (Grid grid, int2 at)
+{
+  return grid.cells[CLAMP (at.y, 0, grid.count.y - 1) * grid.count.x +
+      CLAMP (at.x, 0, grid.count.x - 1)];
+}
+
+INLINE int2
+shift_of (Cell cell)
+{
+  return convert_int2 (cell.shift);
+}
+
+/* The last cells of a row or column overlap those before them. */
+INLINE int2
+corner_of (Grid grid, int2 at)
+{
+  return MIN (CELL * at, grid.last);
+}
+
+INLINE int
+manhattan (int2 step)
+{
+  return MAX (step.x, -step.x) + MAX (step.y, -step.y);
+}
+
+/* A step to one of the 8 neighbours: the 4 along the axes come first. */
+INLINE int2
+direction_of (int i)
+{
+  return (((int2) (0x2252, 0x0a25) >> 2 * i) & 3) - 1;
+}
+
+/* The cell of @other in which the middle of the cell at @at lands. */
+INLINE Cell
+counterpart (Grid other, int2 at, int2 shift)
+{
+  return cell_at (other, (corner_of (other, at) + shift + CELL / 2) >> 2);
+}
+
+/* Whether the cell at @at stays in the picture, and its counterpart leads back
+ * to within a pixel. */
+INLINE bool
+is_confirmed (Grid own, Grid other, int2 at)
+{
+  int2 shift = shift_of (cell_at (own, at));
+  int2 miss = shift + shift_of (counterpart (other, at, shift));
+
+  return is_within (corner_of (own, at) + shift, own.last) &&
+      is_within (miss + 1, (int2) 2);
+}
+
+/* A level's census codes. */
+typedef struct
+{
+  __global const uchar *codes;
+  int stride;
+} Census;
+
+#define CENSUS(plane) ((Census){ plane + plane##_offset, plane##_stride })
+
+#ifdef VARIANT_CPU
+#define load_codes(p) as_uint4 (load_uchar16 (p))
+#else
+#define load_codes(p) vload4 (0, (__global const uint *) (p))
+#endif
+
+/* The codes of the cell-sized patch at @corner. */
+INLINE uint16
+patch_at (Census census, int2 corner)
+{
+  __global const uchar *p =
+      census.codes + (uint) (corner.y * census.stride + 4 * corner.x);
+  uint stride = census.stride;
+
+  return (uint16) (load_codes (p), load_codes (p + stride),
+      load_codes (p + 2 * stride), load_codes (p + 3 * stride));
+}
+
+INLINE int
+count_bits (uint16 bits)
+{
+#ifdef VARIANT_CPU
+  /* PoCL's popcount() works on quarters of the vector. This sums within pairs
+   * of bits, nibbles and then bytes. */
+  bits -= (bits >> 1) & 0x55555555;
+  bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333);
+  bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
+
+  uint8 eight = bits.lo + bits.hi;
+  ulong2 two = as_ulong2 (eight.lo + eight.hi);
+  ulong bytes = two.x + two.y;
+
+  return ((bytes + (bytes >> 8)) & 0x00ff00ff00ff00ff) * 0x0001000100010001 >>
+      48;
+#else
+  uint8 eight = popcount (bits.lo) + popcount (bits.hi);
+  uint4 four = eight.lo + eight.hi;
+
+  return four.x + four.y + four.z + four.w;
+#endif
+}
+
+/* The Hamming distance between @patch and the one at @corner of @other. */
+INLINE int
+match_cost (uint16 patch, Census other, int2 corner, int2 last)
+{
+  return is_within (corner, last)
+      ? count_bits (patch ^ patch_at (other, corner))
+      : OUTSIDE_COST;
+}
+
+#ifdef VARIANT_CPU
+#define RUN 16
+typedef uchar16 Greys;
+typedef uint16 Codes;
+#define load_greys load_uchar16
+#define as_greys as_uchar16
+#define to_codes convert_uint16
+#else
+#define RUN 4
+typedef uchar4 Greys;
+typedef uint4 Codes;
+#define load_greys(p) vload4 (0, p)
+#define as_greys as_uchar4
+#define to_codes convert_uint4
+#endif
+
+/* Two bits for each of the 8 pixels at a distance of @radius: whether it is
+ * brighter than the centre, and whether it is darker. A tie is then half way
+ * between those, so a burnt-out patch favours no match over another. */
+INLINE Codes
+compare_ring (Level level, int x, int y, const int radius)
+{
+  Greys centre = load_greys (
+      level.pixels + reflect101 (y, level.size.y) * level.stride + x);
+  Greys brighter = 0, darker = 0;
+
+#pragma unroll
+  for (int i = 0; i < 8; i++) {
+    int2 at = (int2) (x, y) + radius * direction_of (i);
+    Greys grey = load_greys (
+        level.pixels + reflect101 (at.y, level.size.y) * level.stride + at.x);
+
+    brighter |= as_greys (grey > centre) & (uchar) (1 << i);
+    darker |= as_greys (grey < centre) & (uchar) (1 << i);
+  }
+  return to_codes (brighter) + 256 * to_codes (darker);
+}
+
+/* Transforms the levels from @finest to @coarsest, whose rows follow one
+ * another in the launch. On a CPU a work-item takes a whole row. */
+__kernel void
+match_census (__global const uchar *pyramid, int2 size, int finest,
+    int coarsest, __global Codes *census)
+{
+  int y = get_global_id (1), offset = 0;
+
+  for (int i = finest; i <= coarsest; i++) {
+    Level level = pyramid_level (pyramid, size, i);
+    int2 padded = max (level.size, (int2) CELL);
+    int pitch = (padded.x + CENSUS_ALIGNMENT - 1) & -CENSUS_ALIGNMENT;
+
+    if (y < padded.y) {
+      int first = RUN * get_global_id (0);
+      int end = RUN == 4 ? min (first + RUN, padded.x) : padded.x;
+
+      for (int x = first; x < end; x += RUN)
+        census[(offset + y * pitch + x) / RUN] = compare_ring (level, x, y, 1) +
+            65536 * compare_ring (level, x, y, 2);
+      return;
+    }
+    y -= padded.y;
+    offset += pitch * padded.y;
+  }
+}
