@@ -16,6 +16,8 @@ typedef struct
   Picture *first, *second;
   /* (dx, dy) for each pixel of @first, row by row. */
   float *truth;
+  /* Whether it came in KITTI's form, and is scored by outliers as KITTI is. */
+  gboolean kitti;
 } AccuracyPair;
 
 /* Each prints its Markdown tables. */

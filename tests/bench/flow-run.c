@@ -13,7 +13,7 @@ flow_run_init (FlowRun *run, ClvQueue *queue, ClvTvl1Preset preset,
     { picture_upload (first, queue)->planes,
         picture_upload (second, queue)->planes } };
   clv_array_ensure (queue, &run->field,
-      2 * sizeof (float) * first->frame.width * first->frame.height);
+      3 * sizeof (float) * first->frame.width * first->frame.height);
   flow_run_step (run);
 }
 

@@ -24,7 +24,8 @@ void flow_run_clear (FlowRun *run);
 
 /* Enqueues a run on the other picture: one frame of a stream. */
 void flow_run_step (gpointer run);
-/* The flow from the first picture to the second, to be freed. */
+/* The flow from the first picture to the second, to be freed. If @params asks
+ * for a confidence, that follows. */
 float *flow_run_result (FlowRun *run);
 
 FlowJob flow_job (

@@ -22,7 +22,7 @@ executable('clv-bench', 'main.c', 'measure.c', 'floor.c', 'overhead.c', 'pipelin
   dependencies: bench_deps)
 executable('clv-accuracy', 'accuracy.c', accuracy_sources,
   link_with: bench_lib,
-  dependencies: bench_deps)
+  dependencies: [bench_deps, dependency('libpng')])
 
 # Debian's libopencv-contrib-dev comes without a pkg-config file.
 if add_languages('cpp', required: false, native: false)

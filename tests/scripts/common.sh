@@ -9,7 +9,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/gst-clvision-dev
 
 # Without dpkg-dev, Meson installs into a lib64 that Debian does not look in.
 build_packages=(dpkg-dev gcc libc6-dev meson ninja-build pkg-config libgstreamer1.0-dev
-  libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev libyaml-dev)
+  libgstreamer-plugins-base1.0-dev ocl-icd-opencl-dev libyaml-dev libpng-dev)
 media_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good)
 test_packages=("${media_packages[@]}" gobject-introspection
