@@ -283,3 +283,17 @@ draw_arrows (OUT_PLANE (layer), Canvas canvas, IN_PLANE (flow), Field field,
       (Stroke){ tip, tip - back, (float2) (ARROW_PEN * canvas.unit),
           (float2) opacity, 0, bright_color (direction (ahead.x, ahead.y)) });
 }
+
+/* Turns a lack of confidence into a motion to the right, whose tint is red. */
+__kernel void
+show_doubt (IN_PLANE (confidence), OUT_PLANE (flow), int width)
+{
+  int x = get_global_id (0), y = get_global_id (1);
+
+  if (x >= width)
+    return;
+
+  float doubt = 1 - ROW (const float, confidence, y)[x];
+
+  ROW (float2, flow, y)[x] = (float2) (doubt, 0);
+}

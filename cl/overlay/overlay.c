@@ -42,9 +42,11 @@ struct _ClvOverlay
   ClvProgram *marks_program, *compose_program;
   ClvKernel *clear, *extend_trails;
   ClvKernel *draw_keypoints, *draw_tracks, *draw_arrows, *draw_lines;
-  ClvKernel *compose;
+  ClvKernel *show_doubt, *compose;
   /* All zero between runs. */
   ClvPlane layer;
+  /* A flow whose colours show a confidence. */
+  ClvPlane doubt;
   ClvTrails trails;
 };
 
@@ -85,6 +87,7 @@ clv_overlay_free (ClvOverlay *overlay)
   clv_program_free (overlay->marks_program);
   clv_program_free (overlay->compose_program);
   clv_plane_clear (overlay->queue, &overlay->layer);
+  clv_plane_clear (overlay->queue, &overlay->doubt);
   clv_trails_clear (&overlay->trails, overlay->queue);
   g_free (overlay);
 }
@@ -118,6 +121,7 @@ build (ClvOverlay *overlay)
   overlay->draw_keypoints = clv_program_kernel (marks, "draw_keypoints", 32, 1);
   overlay->draw_tracks = clv_program_kernel (marks, "draw_tracks", 32, 1);
   overlay->draw_arrows = clv_program_kernel (marks, "draw_arrows", 32, 1);
+  overlay->show_doubt = clv_program_kernel (marks, "show_doubt", 32, 1);
   overlay->draw_lines =
       clv_program_kernel (marks, "draw_lines", LINES_PER_LAUNCH, 1);
 
@@ -279,19 +283,42 @@ plane_of (const ClvFrame *frame, int component)
   return &frame->planes[frame->format->components[component].plane];
 }
 
+/* Gives the flow to tint by, and its place in @field, or a plane without
+ * memory.
+ */
+static ClvPlane
+choose_tint (ClvOverlay *overlay, const ClvOverlayParams *params,
+    const ClvOverlayInput *input, const ClvFrame *frame, Field *field)
+{
+  if (!input->flow || params->flow == CLV_OVERLAY_FLOW_ARROWS ||
+      params->flow == CLV_OVERLAY_FLOW_NONE)
+    return (ClvPlane){ 0 };
+
+  *field = place_field (params, input, frame);
+  if (params->flow == CLV_OVERLAY_FLOW_COLOR)
+    return *input->flow;
+
+  ClvPlane confidence = clv_flow_confidence_plane (input->flow);
+
+  clv_plane_ensure (overlay->queue, &overlay->doubt, confidence.width,
+      confidence.height, CLV_FLOW_PIXEL_SIZE);
+  clv_launch (overlay->show_doubt, confidence.width, confidence.height,
+      CLV_IN (&confidence), CLV_OUT (&overlay->doubt),
+      CLV_INT (confidence.width));
+  field->gain = (cl_float2){ { 1, 1 } };
+  return overlay->doubt;
+}
+
 void
 clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
     const ClvOverlayInput *input, const ClvFrame *in, const ClvFrame *out)
 {
-  static const ClvPlane no_flow;
-
   g_return_if_fail (in->format->common);
 
-  gboolean colored = input->flow && params->flow == CLV_OVERLAY_FLOW_COLOR;
   gboolean has_marks = input->keypoints || input->tracks ||
       input->n_lines > 0 ||
       (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS);
-  Field field = colored ? place_field (params, input, in) : (Field){ 0 };
+  Field field = { 0 };
   Layout layout = describe (params, in);
   int columns = clv_subsampled (in->width, layout.shift.s[0]);
   int rows = clv_subsampled (in->height, layout.shift.s[1]);
@@ -304,10 +331,13 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
     build (overlay);
   if (has_marks)
     draw_marks (overlay, params, input, in);
+
+  ClvPlane tint = choose_tint (overlay, params, input, in, &field);
+
   clv_launch (overlay->compose, columns, rows, CLV_IN (plane_of (in, 0)),
       CLV_IN (plane_of (in, 1)), CLV_IN (plane_of (in, 2)),
       CLV_OUT (plane_of (out, 0)), CLV_OUT (plane_of (out, 1)),
       CLV_OUT (plane_of (out, 2)), CLV_VALUE (layout), CLV_IN (&overlay->layer),
-      CLV_INT (has_marks), CLV_IN (colored ? input->flow : &no_flow),
-      CLV_VALUE (field), CLV_FLOAT (params->flow_opacity));
+      CLV_INT (has_marks), CLV_IN (&tint), CLV_VALUE (field),
+      CLV_FLOAT (params->flow_opacity));
 }

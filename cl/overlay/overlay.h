@@ -14,6 +14,8 @@ typedef enum
   CLV_OVERLAY_FLOW_COLOR,
   CLV_OVERLAY_FLOW_ARROWS,
   CLV_OVERLAY_FLOW_NONE,
+  /* Red where the flow's confidence is low. */
+  CLV_OVERLAY_FLOW_CONFIDENCE,
 } ClvOverlayFlow;
 
 /* None of these is compiled in. */
@@ -58,6 +60,7 @@ typedef struct
   /* On the host. */
   const ClvOverlayLine *lines;
   int n_lines;
+  /* For CLV_OVERLAY_FLOW_CONFIDENCE, it must be followed by a confidence. */
   const ClvPlane *flow;
   ClvScaling flow_transform;
   /* Of the frame that the flow was computed on. */

@@ -41,24 +41,28 @@ find_row (const GstClvResult *result, ClvScaling by, gfloat y)
       y, by.scale_y, by.offset_y, result->height, result->grid_height);
 }
 
+/* One of the values that @grid has @count of for each pixel. */
+static inline gfloat
+interpolate_value (const GstClvResult *result, const gfloat *grid, gsize count,
+    Tap column, Tap row)
+{
+  const gfloat *top = grid + count * row.first * result->grid_width;
+  const gfloat *bottom = grid + count * row.second * result->grid_width;
+  gfloat left = row.first_weight * top[count * column.first] +
+      row.second_weight * bottom[count * column.first];
+  gfloat right = row.first_weight * top[count * column.second] +
+      row.second_weight * bottom[count * column.second];
+
+  return column.first_weight * left + column.second_weight * right;
+}
+
 static inline void
 interpolate (const GstClvResult *result, ClvScaling by, const gfloat *field,
     Tap column, Tap row, gfloat vector[2])
 {
-  const gfloat scales[2] = { by.scale_x, by.scale_y };
-  gsize stride = 2 * (gsize) result->grid_width;
-
-  for (gint k = 0; k < 2; k++) {
-    const gfloat *top = field + row.first * stride + k;
-    const gfloat *bottom = field + row.second * stride + k;
-    gfloat left = row.first_weight * top[2 * column.first] +
-        row.second_weight * bottom[2 * column.first];
-    gfloat right = row.first_weight * top[2 * column.second] +
-        row.second_weight * bottom[2 * column.second];
-
-    vector[k] =
-        scales[k] * (column.first_weight * left + column.second_weight * right);
-  }
+  vector[0] = by.scale_x * interpolate_value (result, field, 2, column, row);
+  vector[1] =
+      by.scale_y * interpolate_value (result, field + 1, 2, column, row);
 }
 
 /* The vector at (@x, @y) under a matrix that turns or bends the picture, where
@@ -85,6 +89,29 @@ sample_under_matrix (const GstClvMeta *meta, const ClvTransform *inverse,
   vector[1] = (gfloat) (point[1] - y);
 }
 
+static void
+place_confidence (const GstClvMeta *meta, const ClvTransform *inverse,
+    const gfloat *computed, gfloat *placed)
+{
+  const GstClvResult *result = &meta->result;
+  ClvScaling same = CLV_SCALING_IDENTITY;
+
+  for (gint y = 0; y < meta->height; y++) {
+    for (gint x = 0; x < meta->width; x++) {
+      gdouble point[2] = { x, y };
+
+      clv_transform_apply (inverse, point);
+      gfloat value = interpolate_value (result, computed, 1,
+          find_column (result, same, (gfloat) point[0]),
+          find_row (result, same, (gfloat) point[1]));
+
+      /* The weights can add up to a rounding error more than 1. */
+      *placed++ = MIN (value, 1);
+    }
+  }
+}
+
+/* Gives the field at the buffer's size, followed by any confidence. */
 static GBytes *
 place_field (const GstClvMeta *meta, GBytes *computed)
 {
@@ -98,7 +125,10 @@ place_field (const GstClvMeta *meta, GBytes *computed)
     return g_bytes_ref (computed);
 
   const gfloat *field = g_bytes_get_data (computed, NULL);
-  gsize size = (gsize) CLV_FLOW_PIXEL_SIZE * meta->width * meta->height;
+  gboolean rated = clv_flow_has_confidence (
+      g_bytes_get_size (computed), result->grid_width, result->grid_height);
+  gsize size = (gsize) meta->width * meta->height *
+      (CLV_FLOW_PIXEL_SIZE + (rated ? CLV_FLOW_CONFIDENCE_SIZE : 0));
   gfloat *placed = g_malloc (size), *vector = placed;
   g_autofree Tap *columns = g_new (Tap, meta->width);
 
@@ -114,6 +144,9 @@ place_field (const GstClvMeta *meta, GBytes *computed)
         sample_under_matrix (meta, &inverse, field, x, y, vector);
     }
   }
+  if (rated)
+    place_confidence (meta, &inverse,
+        field + (gsize) 2 * result->grid_width * result->grid_height, vector);
   return g_bytes_new_take (placed, size);
 }
 
@@ -141,18 +174,31 @@ gst_clv_buffer_get_flow_meta (GstBuffer *buffer)
       buffer, GST_CLV_FLOW_META_API_TYPE);
 }
 
+/* A reference to the vectors in the buffer's frame, or to their @confidence.
+ * The data also lives as long as @meta. */
 static GBytes *
-read_field (GstClvMeta *meta, gint *width, gint *height, GError **error)
+read_part (GstClvFlowMeta *flow, gboolean confidence, gint *width, gint *height,
+    GError **error)
 {
+  GstClvMeta *meta = (GstClvMeta *) flow;
+
   if (width)
     *width = meta ? meta->width : 0;
   if (height)
     *height = meta ? meta->height : 0;
 
-  GBytes *field = meta ? gst_clv_meta_read (meta, error) : NULL;
+  GBytes *both = meta ? gst_clv_meta_read (meta, error) : NULL;
 
   gst_clv_convert_error (error);
-  return field;
+  if (!both)
+    return NULL;
+
+  gsize vectors = (gsize) CLV_FLOW_PIXEL_SIZE * meta->width * meta->height;
+  gsize rest = g_bytes_get_size (both) - vectors;
+
+  if (!confidence)
+    return g_bytes_new_from_bytes (both, 0, vectors);
+  return rest > 0 ? g_bytes_new_from_bytes (both, vectors, rest) : NULL;
 }
 
 const gfloat *
@@ -161,19 +207,34 @@ gst_clv_flow_meta_get_field (
 {
   g_return_val_if_fail (meta != NULL, NULL);
 
-  GBytes *field = read_field ((GstClvMeta *) meta, width, height, error);
-  return field ? g_bytes_get_data (field, NULL) : NULL;
+  g_autoptr (GBytes) part = read_part (meta, FALSE, width, height, error);
+  return part ? g_bytes_get_data (part, NULL) : NULL;
+}
+
+const gfloat *
+gst_clv_flow_meta_get_confidence (
+    GstClvFlowMeta *meta, gint *width, gint *height, GError **error)
+{
+  g_return_val_if_fail (meta != NULL, NULL);
+
+  g_autoptr (GBytes) part = read_part (meta, TRUE, width, height, error);
+  return part ? g_bytes_get_data (part, NULL) : NULL;
 }
 
 GBytes *
 gst_clv_buffer_get_flow_bytes (
     GstBuffer *buffer, gint *width, gint *height, GError **error)
 {
-  GBytes *field =
-      read_field ((GstClvMeta *) gst_clv_buffer_get_flow_meta (buffer), width,
-          height, error);
+  return read_part (
+      gst_clv_buffer_get_flow_meta (buffer), FALSE, width, height, error);
+}
 
-  return field ? g_bytes_ref (field) : NULL;
+GBytes *
+gst_clv_buffer_get_flow_confidence_bytes (
+    GstBuffer *buffer, gint *width, gint *height, GError **error)
+{
+  return read_part (
+      gst_clv_buffer_get_flow_meta (buffer), TRUE, width, height, error);
 }
 
 gboolean

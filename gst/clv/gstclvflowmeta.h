@@ -58,6 +58,25 @@ const gfloat *gst_clv_flow_meta_get_field (
     GstClvFlowMeta *meta, gint *width, gint *height, GError **error);
 
 /**
+ * gst_clv_flow_meta_get_confidence: (skip)
+ * @meta: a #GstClvFlowMeta
+ * @width: (out) (optional): the width of the buffer's frame
+ * @height: (out) (optional): its height
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * How far to trust each vector of gst_clv_flow_meta_get_field(), from 0 to 1.
+ * It is 0 at a cut, for a pixel that leaves the frame, and in borders that
+ * clresize added. The first call waits for the device.
+ *
+ * Returns: (transfer none) (nullable): a float for each pixel, row by row
+ *   without padding, valid as long as @meta; %NULL unless cltvl1flow had
+ *   `confidence=true`, or on error
+ */
+GST_CLV_API
+const gfloat *gst_clv_flow_meta_get_confidence (
+    GstClvFlowMeta *meta, gint *width, gint *height, GError **error);
+
+/**
  * gst_clv_flow_meta_sample:
  * @meta: a #GstClvFlowMeta
  * @x: a position in the previous frame
@@ -82,7 +101,8 @@ gboolean gst_clv_flow_meta_sample (GstClvFlowMeta *meta, gfloat x, gfloat y,
  *
  * The field on the device, for gst_clv_memory_acquire() with %GST_MAP_READ:
  * `float2` row by row without padding. It covers the frame that cltvl1flow saw,
- * edge to edge, and its vectors are in that frame's pixels. Does not block.
+ * edge to edge, and its vectors are in that frame's pixels. With
+ * `confidence=true`, a `float` for each vector follows. Does not block.
  *
  * Returns: (transfer none): the memory
  */
@@ -119,6 +139,23 @@ void gst_clv_flow_meta_get_times (
  */
 GST_CLV_API
 GBytes *gst_clv_buffer_get_flow_bytes (
+    GstBuffer *buffer, gint *width, gint *height, GError **error);
+
+/**
+ * gst_clv_buffer_get_flow_confidence_bytes:
+ * @buffer: a #GstBuffer
+ * @width: (out) (optional): the width of the buffer's frame
+ * @height: (out) (optional): its height
+ * @error: return location for a #GST_RESOURCE_ERROR
+ *
+ * The first read of the result waits for the device.
+ *
+ * Returns: (transfer full) (nullable): the floats of
+ *   gst_clv_flow_meta_get_confidence(); %NULL if @buffer has no flow with a
+ *   confidence, or on error
+ */
+GST_CLV_API
+GBytes *gst_clv_buffer_get_flow_confidence_bytes (
     GstBuffer *buffer, gint *width, gint *height, GError **error);
 
 G_END_DECLS

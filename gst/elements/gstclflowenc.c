@@ -3,8 +3,9 @@
  * SECTION:element-clflowenc
  * @title: clflowenc
  *
- * Writes each flow field as a Middlebury .flo file, or one of its components as
- * grey video. A frame without flow, such as the first, gives a gap.
+ * Writes each flow field as a Middlebury .flo file, or one of its components or
+ * its confidence as grey video. A frame without flow, such as the first, gives
+ * a gap.
  *
  * ## Example launch line
  * |[
@@ -30,6 +31,7 @@ typedef enum
   OUTPUT_FLO,
   OUTPUT_X,
   OUTPUT_Y,
+  OUTPUT_CONFIDENCE,
 } Output;
 
 typedef struct
@@ -61,17 +63,18 @@ encode_flo (const gfloat *field, gint width, gint height)
   return gst_buffer_new_wrapped (file, HEADER_SIZE + size);
 }
 
-/* @values are every second float. */
+/* Writes every @step'th of @values as value * @scale + @offset, rounded down.
+ */
 static GstBuffer *
-encode_component (const gfloat *values, gint width, gint height, gdouble bound)
+encode_grey (const gfloat *values, gint step, gint width, gint height,
+    gfloat scale, gfloat offset)
 {
   gsize stride = GST_ROUND_UP_4 (width);
   guint8 *pixels = g_malloc0 (stride * height);
-  gfloat scale = (gfloat) (127.5 / bound);
 
   for (gint y = 0; y < height; y++) {
-    for (gint x = 0; x < width; x++, values += 2) {
-      gfloat level = *values * scale + 128;
+    for (gint x = 0; x < width; x++, values += step) {
+      gfloat level = *values * scale + offset;
 
       pixels[y * stride + x] = level > 0 ? (guint8) MIN (level, 255) : 0;
     }
@@ -109,8 +112,16 @@ gst_cl_flow_enc_encode (const GstClvEncoderFrame *frame, GError **error)
 
   if (settings->output == OUTPUT_FLO)
     return encode_flo (field, width, height);
-  return encode_component (
-      field + (settings->output == OUTPUT_Y), width, height, settings->bound);
+  if (settings->output != OUTPUT_CONFIDENCE)
+    return encode_grey (field + (settings->output == OUTPUT_Y), 2, width,
+        height, (gfloat) (127.5 / settings->bound), 128);
+  if (clv_flow_has_confidence (g_bytes_get_size (bytes), width, height))
+    return encode_grey (
+        field + (gsize) 2 * width * height, 1, width, height, 255, 0.5F);
+
+  g_set_error_literal (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "The flow has no confidence. Set confidence=true on cltvl1flow.");
+  return NULL;
 }
 
 static const gchar *
@@ -124,6 +135,7 @@ static const GEnumValue outputs[] = {
   { OUTPUT_FLO, "Middlebury .flo files", "flo" },
   { OUTPUT_X, "The horizontal component as GRAY8 video", "x" },
   { OUTPUT_Y, "The vertical component as GRAY8 video", "y" },
+  { OUTPUT_CONFIDENCE, "The confidence as GRAY8 video", "confidence" },
   { 0 },
 };
 

@@ -34,6 +34,8 @@ G_DECLARE_FINAL_TYPE (
 struct _GstClOverlay
 {
   GstClvFilter parent;
+  /* That the flow has no confidence to draw. */
+  gboolean warned;
 };
 
 G_DEFINE_TYPE (GstClOverlay, gst_cl_overlay, GST_TYPE_CLV_FILTER);
@@ -49,6 +51,27 @@ use_if (gboolean wanted, GstClvFrame *frame, GType api)
 {
   return wanted ? gst_clv_frame_use_result (frame, api)
                 : (GstClvDeviceResult){ { NULL } };
+}
+
+static gboolean
+can_draw_flow (GstClvFrame *frame, ClvOverlayFlow style)
+{
+  GstClOverlay *self = GST_CL_OVERLAY (frame->element);
+  const GstClvMeta *meta =
+      (GstClvMeta *) gst_clv_buffer_get_flow_meta (frame->buffer);
+
+  if (!meta || style != CLV_OVERLAY_FLOW_CONFIDENCE)
+    return style != CLV_OVERLAY_FLOW_NONE;
+
+  gboolean rated = clv_flow_has_confidence (meta->result.memory->size,
+      meta->result.grid_width, meta->result.grid_height);
+
+  if (!rated && !self->warned)
+    gst_clv_post_warning (frame->element,
+        g_error_new_literal (GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+            "The flow has no confidence. Set confidence=true on cltvl1flow."));
+  self->warned = !rated;
+  return rated;
 }
 
 /* A box that rests over the middle half of the frame, moved by the motion, and
@@ -93,7 +116,7 @@ gst_cl_overlay_render (GstClvFrame *frame)
   GstClvDeviceResult tracks =
       use_if (settings->tracks, frame, GST_CLV_TRACKS_META_API_TYPE);
   GstClvDeviceResult flow = use_if (
-      params.flow != CLV_OVERLAY_FLOW_NONE, frame, GST_CLV_FLOW_META_API_TYPE);
+      can_draw_flow (frame, params.flow), frame, GST_CLV_FLOW_META_API_TYPE);
   ClvPlane field = { flow.data.mem, 0, flow.grid_width * CLV_FLOW_PIXEL_SIZE,
     flow.grid_width, flow.grid_height, CLV_FLOW_PIXEL_SIZE };
   ClvOverlayInput input = {
@@ -132,6 +155,8 @@ static const GEnumValue styles[] = {
   { CLV_OVERLAY_FLOW_COLOR, "Tint by direction and speed", "color" },
   { CLV_OVERLAY_FLOW_ARROWS, "A grid of arrows", "arrows" },
   { CLV_OVERLAY_FLOW_NONE, "Do not draw flow", "none" },
+  { CLV_OVERLAY_FLOW_CONFIDENCE, "Tint red where the confidence is low",
+      "confidence" },
   { 0 },
 };
 

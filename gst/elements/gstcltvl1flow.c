@@ -49,7 +49,8 @@ gst_cl_tvl1_flow_analyse (GstClvFrame *frame)
 
   if (frame->has_history)
     field.mem = gst_clv_frame_attach (frame, GST_CLV_FLOW_META_API_TYPE,
-        (gsize) field.stride * field.height, field.width, field.height)
+        clv_tvl1_field_size (frame->settings, luma.width, luma.height),
+        field.width, field.height)
                     .mem;
   else
     clv_tvl1_reset (frame->algorithm);
@@ -94,7 +95,7 @@ add_properties (gpointer klass)
           0, 1, 0, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (tau) },
     { g_param_spec_double ("lambda", "Lambda",
-          "The weight of matching brightness; less gives smoother flow (0 = "
+          "The weight of matching the pictures; less gives smoother flow (0 = "
           "preset)",
           0, 100, 0, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (lambda) },
@@ -142,6 +143,12 @@ add_properties (gpointer klass)
           gst_clv_register_enum ("GstClTvl1FlowDownscale", factors),
           DEFAULTS.downscale, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (downscale) },
+    { g_param_spec_boolean ("confidence", "Confidence",
+          "Add a confidence from 0 to 1 for each vector, which is low where "
+          "the "
+          "pixel is hidden or its match is doubtful",
+          DEFAULTS.confidence, GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (confidence) },
     { NULL },
   };
 

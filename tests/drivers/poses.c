@@ -100,8 +100,9 @@ GST_START_TEST (test_little_local_memory)
   g_autoptr (Picture) picture = picture_new ("NV12", 320, 240);
 
   layer_pose ("powervr");
-  g_autoptr (GstHarness) h = harness_new (
-      "clresize width=300 ! clbilateral ! clfast ! cllktracker ! cloverlay");
+  g_autoptr (GstHarness) h =
+      harness_new ("clresize width=300 ! clbilateral ! clfast ! cllktracker ! "
+                   "cltvl1flow confidence=true ! cloverlay");
 
   g_free (digest_run (h, picture, 2, NULL, NULL));
   assert_no_complaint (h);

@@ -149,6 +149,22 @@ GST_START_TEST (test_components)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_confidence)
+{
+  static const float rated[18] = { [12] = 0, 1, 0.5F, 0.001F, 0.999F, 0.25F };
+  static const guint8 rows[] = { 0, 255, 128, 0, 0, 255, 64, 0 };
+  g_autoptr (GstHarness) h = harness_new ("clflowenc output=confidence");
+  GstBuffer *buffer = gst_buffer_new ();
+
+  gst_harness_set_src_caps_str (h, CAPS);
+  add_result (buffer, GST_CLV_FLOW_META_API_TYPE, 0, rated, sizeof rated);
+  check_output (h, buffer, rows, sizeof rows);
+
+  ck_assert_int_eq (gst_harness_push (h, buffer_with_flow ()), GST_FLOW_ERROR);
+  harness_assert_message (h, GST_MESSAGE_ERROR, "confidence=true");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_size_is_asked_of_upstream)
 {
   g_autoptr (GstHarness) h =
@@ -184,6 +200,7 @@ encoders_suite (void)
   tcase_add_test (tcase, test_camera_key);
   tcase_add_test (tcase, test_flo);
   tcase_add_loop_test (tcase, test_components, 0, 2);
+  tcase_add_test (tcase, test_confidence);
   tcase_add_test (tcase, test_size_is_asked_of_upstream);
   tcase_add_test (tcase, test_warns_without_flow);
   return suite;

@@ -179,6 +179,33 @@ GST_START_TEST (test_flow_styles)
 }
 GST_END_TEST;
 
+/* The columns that leave the frame are red, and the middle is hardly touched.
+ * Without a confidence nothing is, and the element says why. */
+GST_START_TEST (test_confidence)
+{
+  g_autoptr (GstHarness) h = harness_new (
+      "cltvl1flow confidence=true ! cloverlay flow=confidence flow-opacity=1");
+  g_autofree Texture *texture = texture_new (WIDTH, HEIGHT, 2, 1);
+  g_autoptr (Picture) in = picture_new ("RGB", WIDTH, HEIGHT);
+
+  for (int i = 0; i < 4; i++) {
+    g_object_set (harness_element (h, "cltvl1flow"), "confidence", i < 2, NULL);
+    scene_draw (in, texture, (View){ .dx = 3 * i });
+    g_autoptr (Picture) out = harness_filter (h, in);
+
+    if (i != 1) {
+      ck_assert_int_eq (picture_max_difference (in, out), 0);
+      continue;
+    }
+    ck_assert_int_eq (picture_get (out, 0, WIDTH - 1, 30), 255);
+    ck_assert_int_eq (picture_get (out, 1, WIDTH - 1, 30), 0);
+    ck_assert_int_le (
+        picture_get (out, 0, 40, 30) - picture_get (out, 1, 40, 30), 10);
+  }
+  harness_assert_message (h, GST_MESSAGE_WARNING, "confidence=true");
+}
+GST_END_TEST;
+
 static Suite *
 cloverlay_suite (void)
 {
@@ -192,6 +219,7 @@ cloverlay_suite (void)
   tcase_add_test (tcase, test_trails);
   tcase_add_test (tcase, test_flow_follows_the_colorimetry);
   tcase_add_test (tcase, test_flow_styles);
+  tcase_add_test (tcase, test_confidence);
   return suite;
 }
 

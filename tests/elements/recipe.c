@@ -161,6 +161,7 @@ recipe_change_properties (GstElement *element, guint choice)
     { "cllktracker", "min-distance", { "0", "3", "10" } },
     { "cltvl1flow", "preset", { "fast", "balanced", "classic" } },
     { "cltvl1flow", "downscale", { "1", "2", "8" } },
+    { "cltvl1flow", "confidence", { "true", "false", "true" } },
     { "cltvl1flow", "warm-start", { "true", "false", "true" } },
     { "clcameramotion", "model", { "translation", "affine", "homography" } },
     { "clstabilize", "mode", { "follow", "tripod", "follow" } },

@@ -162,7 +162,7 @@ GST_START_TEST (test_no_flow_spans_a_break)
 }
 GST_END_TEST;
 
-/* Across a cut, any finite flow will do. */
+/* There is no flow across a cut, nor between blank frames. */
 GST_START_TEST (test_black_frames)
 {
   static const gboolean lit[] = { FALSE, FALSE, TRUE, TRUE, FALSE, TRUE };
@@ -178,7 +178,7 @@ GST_START_TEST (test_black_frames)
     else if (lit[i] == lit[i - 1])
       assert_motion (out, 32, 24, 3 * lit[i], 2 * lit[i], 0.05);
     else
-      assert_motion (out, 32, 24, 0, 0, INFINITY);
+      assert_motion (out, 32, 24, 0, 0, 1e-9);
   }
 }
 GST_END_TEST;
@@ -210,6 +210,58 @@ GST_START_TEST (test_settings_change_while_playing)
 }
 GST_END_TEST;
 
+static const float *
+confidence_of (GstBuffer *buffer, int width, int height)
+{
+  int columns, rows;
+  g_autoptr (GBytes) vectors =
+      gst_clv_buffer_get_flow_bytes (buffer, NULL, NULL, NULL);
+  const float *confidence = gst_clv_flow_meta_get_confidence (
+      gst_clv_buffer_get_flow_meta (buffer), &columns, &rows, NULL);
+
+  g_assert_true (columns == width && rows == height);
+  g_assert_cmpuint (g_bytes_get_size (vectors), ==, 8UL * width * height);
+  return confidence;
+}
+
+/* It can be switched while playing. The pan takes the last columns out. */
+GST_START_TEST (test_confidence)
+{
+  g_autoptr (GstHarness) h = harness_new ("cltvl1flow");
+
+  g_assert_null (field_of_pan (h, 96, 72, 0));
+  for (int i = 1; i <= 3; i++) {
+    g_object_set (
+        harness_element (h, "cltvl1flow"), "confidence", i == 2, NULL);
+    g_autoptr (GstBuffer) out = process_pan (h, "GRAY8", 96, 72, i);
+    const float *confidence = confidence_of (out, 96, 72);
+
+    assert_motion (out, 48, 36, 3, 2, 0.05);
+    g_assert_cmpint (confidence != NULL, ==, i == 2);
+    if (confidence)
+      g_assert_true (
+          confidence[36 * 96 + 48] > 0.8 && confidence[36 * 96 + 95] == 0);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (test_confidence_follows_a_resize)
+{
+  g_autoptr (GstHarness) h = harness_new (
+      "cltvl1flow confidence=true downscale=2 ! clresize width=48 height=48");
+
+  gst_buffer_unref (process_pan (h, "GRAY8", 96, 72, 0));
+  g_autoptr (GstBuffer) out = process_pan (h, "GRAY8", 96, 72, 1);
+  const float *confidence = confidence_of (out, 48, 48);
+
+  assert_motion (out, 24, 24, 1.5, 1, 0.1);
+  /* The middle, a border, and a column that leaves. */
+  g_assert_cmpfloat (confidence[24 * 48 + 24], >, 0.8);
+  g_assert_cmpfloat (confidence[5 * 48 + 24], ==, 0);
+  g_assert_cmpfloat (confidence[24 * 48 + 47], ==, 0);
+}
+GST_END_TEST;
+
 static Suite *
 tvl1_suite (void)
 {
@@ -224,6 +276,8 @@ tvl1_suite (void)
   tcase_add_test (tcase, test_no_flow_spans_a_break);
   tcase_add_test (tcase, test_black_frames);
   tcase_add_test (tcase, test_settings_change_while_playing);
+  tcase_add_test (tcase, test_confidence);
+  tcase_add_test (tcase, test_confidence_follows_a_resize);
   return suite;
 }
 

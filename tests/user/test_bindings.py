@@ -14,7 +14,7 @@ class Bindings(ClipTest):
     def pull_buffers(self):
         pipeline = Gst.parse_launch(
             "filesrc name=source ! decodebin ! clfast ! cllktracker ! cltvl1flow"
-            " ! clcameramotion ! appsink name=sink sync=false"
+            " confidence=true ! clcameramotion ! appsink name=sink sync=false"
         )
         pipeline.get_by_name("source").props.location = str(self.folder / "in.mp4")
         pipeline.set_state(Gst.State.PLAYING)
@@ -59,6 +59,17 @@ class Bindings(ClipTest):
 
         _, dx, dy = GstClv.buffer_get_flow_meta(second).sample(100, 50)
         self.assertEqual([dx, dy], flow[50, 100].tolist())
+
+    def test_flow_confidence(self):
+        first, second = self.pull_buffers()
+        self.assertIsNone(GstClv.buffer_get_flow_confidence_bytes(first)[0])
+
+        data, width, height = GstClv.buffer_get_flow_confidence_bytes(second)
+        confidence = np.frombuffer(data.get_data(), np.float32).reshape(height, width)
+        self.assertEqual((width, height), (WIDTH, HEIGHT))
+        self.assertGreater(np.median(confidence), 0.8)
+        self.assertEqual(confidence.min(), 0)
+        self.assertLessEqual(confidence.max(), 1)
 
     def test_metas_outlive_their_buffer(self):
         buffer = self.pull_buffers()[1]
