@@ -158,9 +158,12 @@ find_background (ClvCameraMotion *camera, ClvMotionModel model)
   int n = 0;
 
   for (int i = 0; i < fit->n_points; i++) {
-    points[n] = (ClvCameraPoint *) camera->points->data + i;
-    matches[n] = points[n]->match;
-    n += points[n]->followed;
+    ClvCameraPoint *point = (ClvCameraPoint *) camera->points->data + i;
+
+    if (point->followed) {
+      points[n] = point;
+      matches[n++] = point->match;
+    }
   }
   if (n < MIN_AGREEING)
     return;

@@ -99,3 +99,23 @@ gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
     keep_colorimetry (caps, result);
   return result;
 }
+
+GstCaps *
+gst_clv_scaler_transform_caps (
+    GstClvFilter *filter, GstPadDirection direction, GstCaps *caps)
+{
+  gint width, height;
+
+  g_object_get (filter, "width", &width, "height", &height, NULL);
+  return gst_clv_scale_caps_transform (caps, direction, width, height);
+}
+
+GstCaps *
+gst_clv_scaler_fixate_caps (GstClvFilter *filter, GstPadDirection direction,
+    GstCaps *caps, GstCaps *othercaps)
+{
+  gint width, height;
+
+  g_object_get (filter, "width", &width, "height", &height, NULL);
+  return gst_clv_scale_caps_fixate (caps, othercaps, direction, width, height);
+}

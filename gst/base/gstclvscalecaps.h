@@ -4,7 +4,7 @@
  * the pad with @caps. */
 #pragma once
 
-#include <gst/gst.h>
+#include "gstclvfilter.h"
 
 GstCaps *gst_clv_scale_caps_transform (
     const GstCaps *caps, GstPadDirection direction, gint width, gint height);
@@ -12,3 +12,9 @@ GstCaps *gst_clv_scale_caps_transform (
 /* Takes @othercaps. */
 GstCaps *gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
     GstPadDirection direction, gint width, gint height);
+
+/* The same as hooks of a filter that has the properties width and height. */
+GstCaps *gst_clv_scaler_transform_caps (
+    GstClvFilter *filter, GstPadDirection direction, GstCaps *caps);
+GstCaps *gst_clv_scaler_fixate_caps (GstClvFilter *filter,
+    GstPadDirection direction, GstCaps *caps, GstCaps *othercaps);

@@ -131,26 +131,6 @@ gst_cl_stabilize_start (GstBaseTransform *trans)
       GST_BASE_TRANSFORM_CLASS (gst_cl_stabilize_parent_class)->start (trans);
 }
 
-static GstCaps *
-gst_cl_stabilize_transform_caps (
-    GstClvFilter *filter, GstPadDirection direction, GstCaps *caps)
-{
-  gint width, height;
-
-  g_object_get (filter, "width", &width, "height", &height, NULL);
-  return gst_clv_scale_caps_transform (caps, direction, width, height);
-}
-
-static GstCaps *
-gst_cl_stabilize_fixate_caps (GstClvFilter *filter, GstPadDirection direction,
-    GstCaps *caps, GstCaps *othercaps)
-{
-  gint width, height;
-
-  g_object_get (filter, "width", &width, "height", &height, NULL);
-  return gst_clv_scale_caps_fixate (caps, othercaps, direction, width, height);
-}
-
 static const GEnumValue modes[] = {
   { CLV_STABILIZE_FOLLOW, "Go along with pans", "follow" },
   { CLV_STABILIZE_TRIPOD, "Hold the view, for a camera on a pole", "tripod" },
@@ -199,8 +179,8 @@ gst_cl_stabilize_class_init (GstClStabilizeClass *klass)
   base_class->analyse = gst_cl_stabilize_analyse;
   base_class->render = gst_cl_stabilize_render;
   base_class->adds_resize_meta = TRUE;
-  filter_class->transform_caps = gst_cl_stabilize_transform_caps;
-  filter_class->fixate_caps = gst_cl_stabilize_fixate_caps;
+  filter_class->transform_caps = gst_clv_scaler_transform_caps;
+  filter_class->fixate_caps = gst_clv_scaler_fixate_caps;
   add_properties (klass);
   gst_clv_element_class_describe (klass, "clstabilize",
       "OpenCL video stabiliser", "Filter/Effect/Video", "Steadies live video");

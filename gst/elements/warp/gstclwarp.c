@@ -148,16 +148,6 @@ get_turn (gpointer self)
       &GST_CL_WARP (self)->tags, get_direction (self));
 }
 
-static GstCaps *
-gst_cl_warp_transform_caps (
-    GstClvFilter *filter, GstPadDirection direction, GstCaps *caps)
-{
-  gint width, height;
-
-  g_object_get (filter, "width", &width, "height", &height, NULL);
-  return gst_clv_scale_caps_transform (caps, direction, width, height);
-}
-
 /* The size is chosen as if the input had come already turned. */
 static GstCaps *
 gst_cl_warp_fixate_caps (GstClvFilter *filter, GstPadDirection direction,
@@ -167,7 +157,6 @@ gst_cl_warp_fixate_caps (GstClvFilter *filter, GstPadDirection direction,
       gst_clv_shape_from_structure (gst_caps_get_structure (caps, 0)),
       get_turn (filter));
   GstVideoInfo info;
-  gint width, height;
   /* This spells out the colorimetry, which unsaid follows from the height. */
   g_autoptr (GstCaps) turned = gst_video_info_from_caps (&info, caps)
       ? gst_video_info_to_caps (&info)
@@ -176,9 +165,7 @@ gst_cl_warp_fixate_caps (GstClvFilter *filter, GstPadDirection direction,
   gst_caps_set_simple (turned, "width", G_TYPE_INT, shape.width, "height",
       G_TYPE_INT, shape.height, "pixel-aspect-ratio", GST_TYPE_FRACTION,
       shape.par_n, shape.par_d, NULL);
-  g_object_get (filter, "width", &width, "height", &height, NULL);
-  return gst_clv_scale_caps_fixate (
-      turned, othercaps, direction, width, height);
+  return gst_clv_scaler_fixate_caps (filter, direction, turned, othercaps);
 }
 
 static gboolean
@@ -264,7 +251,7 @@ gst_cl_warp_class_init (GstClWarpClass *klass)
   GST_CLV_BASE_CLASS_SET_ALGORITHM (base_class, clv_warp);
   base_class->render = gst_cl_warp_render;
   base_class->adds_resize_meta = TRUE;
-  GST_CLV_FILTER_CLASS (klass)->transform_caps = gst_cl_warp_transform_caps;
+  GST_CLV_FILTER_CLASS (klass)->transform_caps = gst_clv_scaler_transform_caps;
   GST_CLV_FILTER_CLASS (klass)->fixate_caps = gst_cl_warp_fixate_caps;
   add_properties (klass);
   gst_clv_element_class_describe (klass, "clwarp", "OpenCL video warp",
