@@ -195,4 +195,72 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
       step, spare, window);
 }
 
+/* Adds the taps in the row that is @y below the top of the strip. With a
+ * constant @y, only the loads and sums that lie in a pixel's disc remain. */
+INLINE void
+add_row (Mean *means, IN_PLANE (src), IN_PLANE (src2), const int *columns,
+    int top, const int y, float2 down, Window window)
+{
+#pragma unroll
+  for (int dx = -UNROLLED_RADIUS; dx <= UNROLLED_RADIUS; dx++) {
+    Pixel tap;
+
+    LOAD (tap, columns[UNROLLED_RADIUS + dx], y);
+#pragma unroll
+    for (int i = 0; i < STRIP; i++) {
+      int square = dx * dx + (y - i) * (y - i);
+
+      if (square > 0 && square <= UNROLLED_RADIUS * UNROLLED_RADIUS)
+        mean_add (&means[i], tap, nearness (window, dx, y - i));
+    }
+  }
+}
+
+#define ADD_ROW(y) \
+  add_row (means, PLANE (src), PLANE (src2), columns, top, y, down, window)
+
+#if STRIP + UNROLLED_RADIUS > 6 || UNROLLED_RADIUS > 2
+#error "bilateral_unrolled() must list more rows"
+#endif
+
+/* The same for the default radius. Arithmetic bounds this filter on a Mali, and
+ * in the loops above most of it goes to addresses and to weights by place. */
+__kernel void
+bilateral_unrolled (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst),
+    OUT_PLANE (dst2), int width, int height, int step, int spare, int rows,
+    float2 across, float2 down, Window window)
+{
+  int x = get_global_id (0), top = get_global_id (1) * STRIP;
+  int columns[2 * UNROLLED_RADIUS + 1];
+  Mean means[STRIP];
+
+  if (x >= width || top >= height)
+    return;
+
+#pragma unroll
+  for (int dx = -UNROLLED_RADIUS; dx <= UNROLLED_RADIUS; dx++)
+    columns[UNROLLED_RADIUS + dx] = fold (x + dx, across) * step;
+
+#pragma unroll
+  for (int i = 0; i < STRIP; i++) {
+    Pixel centre;
+
+    LOAD (centre, columns[UNROLLED_RADIUS], i);
+    mean_start (&means[i], centre, 1);
+  }
+
+  /* Mesa will not unroll a loop as long as this one would be. */
+  ADD_ROW (-2);
+  ADD_ROW (-1);
+  ADD_ROW (0);
+  ADD_ROW (1);
+  ADD_ROW (2);
+  ADD_ROW (3);
+  ADD_ROW (4);
+  ADD_ROW (5);
+
+  store_strip (means, PLANE (src), PLANE (dst), PLANE (dst2), x, top, height,
+      step, spare, window);
+}
+
 #endif

@@ -20,6 +20,9 @@
 #define GROUP_X 32
 #define GROUP_Y 4
 
+/* The radius that has a kernel of its own on a Mali. */
+#define UNROLLED_RADIUS 2
+
 /* Rows in a CPU tile, those above and below its band included. */
 #define TILE_HEIGHT 40
 /* Rows in a band times the area of the window. It keeps a work-item within the
@@ -31,7 +34,7 @@ struct _ClvBilateral
   ClvQueue *queue;
   /* By the number of channels less one, each built when first needed. */
   ClvProgram *programs[MAX_CHANNELS];
-  ClvKernel *kernels[MAX_CHANNELS];
+  ClvKernel *kernels[MAX_CHANNELS], *unrolled[MAX_CHANNELS];
 };
 
 /* Components that are filtered together. */
@@ -161,16 +164,13 @@ item_size (ClvVariant variant, int channels)
   return sizes[variant][channels - 1];
 }
 
-static ClvKernel *
-get_kernel (ClvBilateral *bilateral, int channels)
+static void
+build_kernels (ClvBilateral *bilateral, int channels)
 {
   ClvQueue *queue = bilateral->queue;
   ClvProgram **program = &bilateral->programs[channels - 1];
   ClvKernel **kernel = &bilateral->kernels[channels - 1];
   int size = item_size (queue->variant, channels);
-
-  if (*program)
-    return *kernel;
 
   if (queue->variant == CLV_VARIANT_CPU) {
     *program =
@@ -181,11 +181,26 @@ get_kernel (ClvBilateral *bilateral, int channels)
   } else {
     *program =
         clv_program_new (queue, CLV_SOURCES (bilateral_cl, bilateral_gpu_cl),
-            "-DCHANNELS=%d -DSTRIP=%d -DGROUP_X=%d -DGROUP_Y=%d", channels,
-            size, GROUP_X, GROUP_Y);
+            "-DCHANNELS=%d -DSTRIP=%d -DGROUP_X=%d -DGROUP_Y=%d "
+            "-DUNROLLED_RADIUS=%d",
+            channels, size, GROUP_X, GROUP_Y, UNROLLED_RADIUS);
     *kernel = clv_program_kernel (*program, "bilateral", GROUP_X, GROUP_Y);
   }
-  return *kernel;
+  if (queue->variant == CLV_VARIANT_MALI)
+    bilateral->unrolled[channels - 1] =
+        clv_program_kernel (*program, "bilateral_unrolled", GROUP_X, GROUP_Y);
+}
+
+static ClvKernel *
+get_kernel (ClvBilateral *bilateral, int channels, int radius)
+{
+  if (!bilateral->programs[channels - 1])
+    build_kernels (bilateral, channels);
+
+  ClvKernel *unrolled = bilateral->unrolled[channels - 1];
+  return unrolled && radius == UNROLLED_RADIUS
+      ? unrolled
+      : bilateral->kernels[channels - 1];
 }
 
 /* For fold() in bilateral.cl. */
@@ -206,7 +221,7 @@ filter (ClvBilateral *bilateral, Window window, Image in, Image out)
   cl_float2 across = fold_period (width), down = fold_period (height);
   int columns = 1, rows = item_size (variant, in.channels);
   int side = 2 * window.radius + 1;
-  ClvKernel *kernel = get_kernel (bilateral, in.channels);
+  ClvKernel *kernel = get_kernel (bilateral, in.channels, window.radius);
 
   if (variant == CLV_VARIANT_CPU) {
     columns = rows;
