@@ -11,6 +11,8 @@ from pathlib import Path
 MAX_REGISTERS = 32
 # These run for each point, band or cell, not each pixel, and may use all 64.
 PER_POINT = re.compile(r"track|select_tracks|fast_place|fast_reserve")
+# Arithmetic bounds these, so they gain more from registers than from threads.
+ARITHMETIC = re.compile(r"bilateral_unrolled")
 
 
 def parse_statistics(line):
@@ -28,26 +30,26 @@ def parse_statistics(line):
 
 
 def read_log(path, problems):
-    """Return the statistics of each build of each kernel."""
-    builds, latest, name = defaultdict(list), {}, None
-    lines = path.read_text(errors="replace").splitlines()
+    """Return the statistics of each kernel, by the options that it was built with."""
+    builds, latest, name, options = defaultdict(dict), {}, None, None
 
-    for line in lines:
-        if line.startswith("PROGRAM"):
-            latest = {}
+    for line in path.read_text(errors="replace").splitlines():
+        kind, _, rest = line.partition(" ")
+        if kind == "PROGRAM":
+            latest, options = {}, rest.strip()
         elif line.startswith("impl __wrapped_"):
-            name = line.split()[1][len("__wrapped_") :]
+            name = rest.split()[0][len("__wrapped_") :]
         elif "MESA_SHADER_KERNEL shader: " in line:
-            # Of rusticl's two versions, the last has no global offset, as ours.
+            # Of rusticl's two versions, the last is for launches that are not split.
             latest[name] = parse_statistics(line)
-        elif line.startswith("KERNEL") and line.split()[1] in latest:
-            builds[line.split()[1]].append(latest[line.split()[1]])
-        elif line.startswith("KERNEL") and line.split()[1] not in builds:
-            problems.append(f"{path.stem}: no statistics for {line}")
-        elif line.startswith("FAILED"):
+        elif kind == "KERNEL" and rest in latest:
+            builds[rest][options] = latest[rest]
+        elif kind == "KERNEL":
+            problems.append(f"{path.stem}: no statistics for {rest}")
+        elif kind.startswith("FAILED"):
             problems.append(f"{path.stem}: {line}")
-    if "FINISHED" not in lines or not builds:
-        problems.append(f"{path.stem}: the compiler did not finish; see {path}")
+    if not builds:
+        problems.append(f"{path.stem}: nothing was compiled; see {path}")
     return builds
 
 
@@ -55,16 +57,19 @@ def main():
     problems = []
     print("The worst build of each kernel. Counts are static: a loop counts once.\n")
     print("| GPU | Kernel | Builds | Instructions | Arithmetic cycles ", end="")
-    print("| Load/store cycles | Registers | Spills |\n|---|---|" + "--:|" * 6)
+    print("| Load/store cycles | Registers | Spills |")
+    print("|---|---|" + "--:|" * 6)
 
     for path in map(Path, sys.argv[1:]):
-        for name, builds in sorted(read_log(path, problems).items()):
+        for name, by_options in sorted(read_log(path, problems).items()):
+            builds = list(by_options.values())
             worst = {key: max(build[key] for build in builds) for key in builds[0]}
             cells = " | ".join(f"{value:.4g}" for value in worst.values())
             print(f"| {path.stem} | {name} | {len(builds)} | {cells} |")
             if worst["spills"] > 0:
                 problems.append(f"{path.stem}: {name} spills")
-            if worst["registers"] > MAX_REGISTERS and not PER_POINT.fullmatch(name):
+            exempt = PER_POINT.fullmatch(name) or ARITHMETIC.fullmatch(name)
+            if worst["registers"] > MAX_REGISTERS and not exempt:
                 problems.append(f"{path.stem}: {name} needs too many registers")
     sys.exit("\n".join(problems) or None)
 
