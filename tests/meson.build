@@ -37,6 +37,7 @@ endif
 subdir('elements')
 if have_layer
   subdir('drivers')
+  subdir('ports')
 endif
 if not meson.is_cross_build()
   subdir('user')

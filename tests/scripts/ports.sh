@@ -2,6 +2,10 @@
 # shellcheck shell=bash source-path=SCRIPTDIR
 . "$(dirname "$0")/common.sh"
 . "$(dirname "$0")/roots.sh"
+. "$(dirname "$0")/camera.sh"
+
+# Emulators and llvmpipe need small frames and much time.
+check_options='--width 160 --height 128 --time-limit 600'
 
 trixie_packages=(pocl-opencl-icd mesa-opencl-icd libgstreamer-plugins-bad1.0-dev)
 
@@ -12,7 +16,9 @@ test_in_root() {
     . /src/tests/scripts/common.sh
     build /build -Dwerror=true -Dtests=enabled
     $2
-    run_tests /build --timeout-multiplier 4 $3"
+    run_tests /build --timeout-multiplier 4 $3
+    use_plugin /build
+    /build/gst/tools/gst-clv-check $check_options"
 }
 
 debian11() {
@@ -33,7 +39,7 @@ rusticl() {
     '--suite algorithms --suite elements' "${trixie_packages[@]}"
 }
 
-aarch64() {
+aarch64() (
   local root=$cache/arm64 folder=$top/build-aarch64
   local libs=$root/usr/lib/aarch64-linux-gnu
 
@@ -62,17 +68,22 @@ END
   build "$folder" --cross-file "$folder/cross.ini" -Dwerror=true -Dtests=enabled
 
   # PoCL links each kernel, for which it gets this machine's cross linker.
-  COMPILER_PATH=/usr/aarch64-linux-gnu/bin \
-    LIBRARY_PATH=$(dirname "$(aarch64-linux-gnu-gcc -print-libgcc-file-name)"):/usr/aarch64-linux-gnu/lib \
+  LIBRARY_PATH=$(dirname "$(aarch64-linux-gnu-gcc -print-libgcc-file-name)"):/usr/aarch64-linux-gnu/lib
+  export LIBRARY_PATH COMPILER_PATH=/usr/aarch64-linux-gnu/bin \
     OCL_ICD_VENDORS=$root/etc/OpenCL/vendors POCL_CACHE_DIR=$cache/arm64-kernels \
-    GST_PLUGIN_SYSTEM_PATH=$libs/gstreamer-1.0 GST_REGISTRY_FORK=no CLV_TEST_QUICK=1 \
-    run_tests "$folder" --timeout-multiplier 10 --suite algorithms --suite elements
-}
+    GST_PLUGIN_SYSTEM_PATH=$libs/gstreamer-1.0 GST_REGISTRY_FORK=no
+  CLV_TEST_QUICK=1 run_tests "$folder" --timeout-multiplier 10 --suite algorithms --suite elements
 
-[ $# -gt 0 ] || set -- debian11 debian13 rusticl aarch64
+  use_plugin "$folder"
+  # shellcheck disable=SC2086
+  qemu-aarch64-static -cpu cortex-a72 -L "$root" -E LD_LIBRARY_PATH="$libs" \
+    "$folder/gst/tools/gst-clv-check" $check_options
+)
+
+[ $# -gt 0 ] || set -- debian11 debian13 rusticl aarch64 camera
 for port; do
-  [[ $port =~ ^(debian11|debian13|rusticl|aarch64)$ ]] ||
-    die "unknown port $port; choose from debian11, debian13, rusticl and aarch64"
+  [[ $port =~ ^(debian11|debian13|rusticl|aarch64|camera)$ ]] ||
+    die "unknown port $port; choose from debian11, debian13, rusticl, aarch64 and camera"
 done
 for port; do
   say "Port: $port"

@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define N_FRAMES 20
+/* No camera has this width, with which frames would pass through unread. */
+#define OUTPUT_WIDTH 90
 #define LOG_PREFIX "input "
 
 typedef struct
@@ -61,11 +63,16 @@ note_layout (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 }
 
 static gboolean
-play (const gchar *path, const gchar *io_mode, Watch *watch, GError **error)
+play (const CheckCamera *settings, const gchar *io_mode, Watch *watch,
+    GError **error)
 {
+  /* v4l2src takes the size that is nearest to the first of these caps. */
+  g_autofree gchar *line = g_strdup_printf (
+      "v4l2src name=camera ! video/x-raw,width=%d,height=%d;video/x-raw "
+      "! clresize width=%d ! fakesink",
+      settings->width, settings->height, OUTPUT_WIDTH);
   g_autoptr (GstElement) pipeline =
-      gst_parse_launch_full ("v4l2src name=camera ! clbilateral ! fakesink",
-          NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+      gst_parse_launch_full (line, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
 
   if (!pipeline) {
     g_prefix_error (error, "Install gstreamer1.0-plugins-good: ");
@@ -77,7 +84,8 @@ play (const gchar *path, const gchar *io_mode, Watch *watch, GError **error)
   g_autoptr (GstPad) pad = gst_element_get_static_pad (camera, "src");
   g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
 
-  g_object_set (camera, "device", path, "num-buffers", N_FRAMES, NULL);
+  g_object_set (
+      camera, "device", settings->path, "num-buffers", N_FRAMES, NULL);
   gst_util_set_object_arg (G_OBJECT (camera), "io-mode", io_mode);
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, note_layout, watch, NULL);
 
@@ -99,14 +107,15 @@ play (const gchar *path, const gchar *io_mode, Watch *watch, GError **error)
 }
 
 static gboolean
-report_mode (const gchar *path, const gchar *io_mode, CheckOutcome *outcome,
-    GError **error)
+report_mode (const CheckCamera *settings, const gchar *io_mode,
+    CheckOutcome *outcome, GError **error)
 {
   Watch watch = { .ways = g_string_new (NULL) };
 
-  check_begin_step (outcome, "v4l2src device=%s io-mode=%s", path, io_mode);
+  check_begin_step (
+      outcome, "v4l2src device=%s io-mode=%s", settings->path, io_mode);
   gst_debug_add_log_function (note_way, &watch, NULL);
-  gboolean played = play (path, io_mode, &watch, error);
+  gboolean played = play (settings, io_mode, &watch, error);
   gst_debug_remove_log_function_by_data (&watch);
   check_end_step ();
 
@@ -122,8 +131,9 @@ report_mode (const gchar *path, const gchar *io_mode, CheckOutcome *outcome,
 }
 
 gboolean
-check_report_camera (gconstpointer path, CheckOutcome *outcome, GError **error)
+check_report_camera (gconstpointer data, CheckOutcome *outcome, GError **error)
 {
+  const CheckCamera *settings = data;
   g_autoptr (GError) refusal = NULL;
 
   if (!g_getenv ("GST_DEBUG"))
@@ -131,10 +141,10 @@ check_report_camera (gconstpointer path, CheckOutcome *outcome, GError **error)
   gst_debug_set_active (TRUE);
   gst_debug_set_threshold_for_name ("cl*", GST_LEVEL_INFO);
 
-  g_print ("### Camera `%s`\n\n", (const gchar *) path);
-  if (!report_mode (path, "auto", outcome, error))
+  g_print ("### Camera `%s`\n\n", settings->path);
+  if (!report_mode (settings, "auto", outcome, error))
     return FALSE;
-  if (!report_mode (path, "dmabuf", outcome, &refusal))
+  if (!report_mode (settings, "dmabuf", outcome, &refusal))
     g_print ("- `io-mode=dmabuf` does not work, so this camera cannot export "
              "its buffers: %s\n",
         g_strdelimit (refusal->message, "\n", ' '));

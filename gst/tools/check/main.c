@@ -155,7 +155,8 @@ run_check (GPtrArray *elements)
 
   report.system = system;
   if (system && camera)
-    g_free (run_section (&report, check_report_camera, camera));
+    g_free (run_section (
+        &report, check_report_camera, &(CheckCamera){ camera, width, height }));
 
   if (system && elements->len > 0) {
     g_autoptr (CheckClip) clip =

@@ -10,6 +10,13 @@
 gboolean check_report_system (
     gconstpointer unused, CheckOutcome *outcome, GError **error);
 
-/* Prints how the frames of the V4L2 device at @path get to the kernels. */
+typedef struct
+{
+  const gchar *path;
+  /* The size to ask for. */
+  gint width, height;
+} CheckCamera;
+
+/* Prints how the frames of a CheckCamera get to the kernels. */
 gboolean check_report_camera (
-    gconstpointer path, CheckOutcome *outcome, GError **error);
+    gconstpointer data, CheckOutcome *outcome, GError **error);
