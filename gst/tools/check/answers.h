@@ -31,15 +31,19 @@ check_get_step (const CheckFrame *frame)
 /* Each pixel shows the place in the scene that the frame's meta leads back to,
  * or a black border. This holds for whatever resamples a picture. */
 gboolean check_judge_scene (const CheckFrame *frame, GError **error);
+/* The same, and the middle of the picture shows what it did in the first. */
+gboolean check_judge_steady (const CheckFrame *frame, GError **error);
 /* The picture is as it was. */
 gboolean check_judge_untouched (const CheckFrame *frame, GError **error);
-/* For clbilateral with its default settings. */
+/* For clbilateral with its default settings, and with a diameter of 7. */
 gboolean check_judge_bilateral (const CheckFrame *frame, GError **error);
-/* There is a mark at each track, else at each keypoint, and none elsewhere. */
+gboolean check_judge_wide_bilateral (const CheckFrame *frame, GError **error);
+/* Each track has a trail, or else each keypoint a mark, and nothing more is
+ * drawn. */
 gboolean check_judge_marks (const CheckFrame *frame, GError **error);
 /* The picture has the tint of motion to the right. */
 gboolean check_judge_tint (const CheckFrame *frame, GError **error);
-/* Something is drawn, but most of the picture is as it was. */
+/* Something is drawn everywhere, but most of the picture is as it was. */
 gboolean check_judge_drawing (const CheckFrame *frame, GError **error);
 
 /* The picture is as it was, a result was attached, and each new result of a

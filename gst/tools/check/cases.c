@@ -8,6 +8,7 @@
 #define CORNERS "clfast"
 #define FEW_CORNERS "clfast max-keypoints=20"
 #define FLOW "cltvl1flow preset=fast"
+#define LENS "intrinsics=<900,900,170,90> distortion=<-0.2,0.05>"
 #define ALL_RESULTS CORNERS " ! cllktracker ! " FLOW
 
 /* Interpolation misses the scene's sharpest peaks by nearly this many levels,
@@ -34,15 +35,26 @@ static const CheckCase cases[] = {
   { "clresize", "width=400 method=cubic", .judge = check_judge_scene, INTERPOLATED },
   { "clresize", "width=400 method=lanczos", .judge = check_judge_scene, INTERPOLATED },
 
+  { "clwarp", LENS, .judge = check_judge_scene, INTERPOLATED },
+  { "clwarp", LENS " method=cubic view=whole", NULL, FORMAT (I420), .judge = check_judge_scene, INTERPOLATED },
+  { "clwarp", "video-direction=90r", NULL, FORMAT (YUY2), .judge = check_judge_scene, INTERPOLATED },
+
   { "clbilateral", "", .judge = check_judge_bilateral, 1.5 },
   { "clbilateral", "", NULL, FORMAT (YUY2), .judge = check_judge_bilateral, 1.5 },
+  { "clbilateral", "diameter=7", .judge = check_judge_wide_bilateral, 1.5 },
   { "clbilateral", "", NULL, FORMAT (RGBA), .judge = check_judge_bilateral, 1.5 },
 
   { "clfast", "", .judge = check_judge_results },
   { "clfast", "max-keypoints=50", NULL, FORMAT (YUY2), .judge = check_judge_results },
 
   { "cllktracker", "", CORNERS, .judge = check_judge_results, TRACKED },
-  { "cllktracker", "method=classic", CORNERS, FORMAT (RGBA), .judge = check_judge_results, TRACKED },
+  { "cllktracker", "max-tracks=100", CORNERS, .judge = check_judge_results, TRACKED },
+  { "cllktracker", "max-tracks=100 method=classic", CORNERS, FORMAT (RGBA), .judge = check_judge_results, TRACKED },
+
+  { "clcameramotion", "", CORNERS " ! cllktracker", .judge = check_judge_results, TRACKED, .on_host = TRUE },
+
+  { "clstabilize", "", .judge = check_judge_scene, INTERPOLATED },
+  { "clstabilize", "mode=tripod lookahead=0 crop=0.2", .judge = check_judge_steady, INTERPOLATED },
 
   { "cltvl1flow", "preset=fast", .judge = check_judge_results, FLOWED },
   { "cltvl1flow", "preset=balanced", .judge = check_judge_results, FLOWED },

@@ -15,6 +15,8 @@ typedef struct
   /* NULL asks only for some output. */
   CheckJudge judge;
   gdouble tolerance;
+  /* The element launches nothing, although it has a `device` property. */
+  gboolean on_host;
 } CheckCase;
 
 /* The names of all the plugin's elements, each after those that it needs. */

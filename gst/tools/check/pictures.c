@@ -10,7 +10,9 @@
 /* Filters blend in the border within this many pixels of the source's edge. */
 #define EDGE 4
 
-#define BILATERAL_RADIUS 2
+/* In pixels, for a view that is held. */
+#define MAX_DRIFT 0.5
+
 #define SIGMA_COLOR 25.0
 #define SIGMA_SPACE 3.0
 
@@ -61,6 +63,21 @@ check_judge_scene (const CheckFrame *frame, GError **error)
       check_reject (error, "The frame is nearly all border.");
 }
 
+gboolean
+check_judge_steady (const CheckFrame *frame, GError **error)
+{
+  gdouble middle_x = (frame->clip->info.width - 1) / 2.0;
+  gdouble middle_y = (frame->clip->info.height - 1) / 2.0, x, y;
+
+  gst_clv_buffer_point_to_source (frame->out, middle_x, middle_y, &x, &y);
+  check_clip_follow (frame->clip, frame->index, 0, &x, &y);
+
+  gdouble drift = hypot (x - middle_x, y - middle_y);
+  return drift <= MAX_DRIFT
+      ? check_judge_scene (frame, error)
+      : check_reject (error, "The view has drifted by %.1f px.", drift);
+}
+
 static gboolean
 has_changed (const CheckFrame *frame, gint x, gint y)
 {
@@ -68,34 +85,44 @@ has_changed (const CheckFrame *frame, gint x, gint y)
              check_picture_at (frame->after, x, y), 3) != 0;
 }
 
-/* The share of the pixels that are not as they were. */
+/* The share of the pixels of a rectangle that are not as they were. */
 static gdouble
-measure_change (const CheckFrame *frame)
+measure_change (const CheckFrame *frame, GstVideoRectangle area)
 {
-  const GstVideoInfo *info = &frame->clip->info;
   gint count = 0;
 
-  for (gint y = 0; y < info->height; y++) {
-    for (gint x = 0; x < info->width; x++)
+  for (gint y = area.y; y < area.y + area.h; y++) {
+    for (gint x = area.x; x < area.x + area.w; x++)
       count += has_changed (frame, x, y);
   }
-  return (gdouble) count / info->width / info->height;
+  return (gdouble) count / area.w / area.h;
 }
 
 gboolean
 check_judge_untouched (const CheckFrame *frame, GError **error)
 {
-  return measure_change (frame) == 0 ||
+  const GstVideoInfo *info = &frame->clip->info;
+  GstVideoRectangle all = { 0, 0, info->width, info->height };
+
+  return measure_change (frame, all) == 0 ||
       check_reject (error, "The picture has changed.");
 }
 
 gboolean
 check_judge_drawing (const CheckFrame *frame, GError **error)
 {
-  gdouble share = measure_change (frame);
+  gint width = frame->clip->info.width / 3,
+       height = frame->clip->info.height / 3;
 
-  return frame->index == 0 || (share > 0.005 && share < 0.7) ||
-      check_reject (error, "It drew on %.1f%% of the picture.", 100 * share);
+  for (gint i = 0; i < 9 && frame->index > 0; i++) {
+    GstVideoRectangle ninth = { i % 3 * width, i / 3 * height, width, height };
+    gdouble share = measure_change (frame, ninth);
+
+    if (share < 0.005 || share > 0.7)
+      return check_reject (error, "It drew on %.1f%% of the area at (%d, %d).",
+          100 * share, ninth.x, ninth.y);
+  }
+  return TRUE;
 }
 
 /* The position, in pixels, of the sample @offset samples from the one at
@@ -111,21 +138,21 @@ reflect (gint position, gint offset, gint size, gint subsampling)
 
 /* The filter's definition, for the components from @first to @last together. */
 static gboolean
-compare_bilateral (const CheckFrame *frame, gint x, gint y, gint first,
-    gint last, GError **error)
+compare_bilateral (const CheckFrame *frame, gint radius, gint x, gint y,
+    gint first, gint last, GError **error)
 {
   const GstVideoInfo *info = &frame->clip->info;
   const guint8 *centre = check_picture_at (frame->before, x, y);
   gdouble sums[3] = { 0 }, total = 0;
 
-  for (gint dy = -BILATERAL_RADIUS; dy <= BILATERAL_RADIUS; dy++) {
-    for (gint dx = -BILATERAL_RADIUS; dx <= BILATERAL_RADIUS; dx++) {
+  for (gint dy = -radius; dy <= radius; dy++) {
+    for (gint dx = -radius; dx <= radius; dx++) {
       const guint8 *tap = check_picture_at (frame->before,
           reflect (x, dx, info->width, (gint) info->finfo->w_sub[first]),
           reflect (y, dy, info->height, (gint) info->finfo->h_sub[first]));
       gint distance2 = dx * dx + dy * dy, difference = 0;
 
-      if (distance2 > BILATERAL_RADIUS * BILATERAL_RADIUS)
+      if (distance2 > radius * radius)
         continue;
       for (gint c = first; c <= last; c++)
         difference += ABS (tap[c] - centre[c]);
@@ -145,8 +172,8 @@ compare_bilateral (const CheckFrame *frame, gint x, gint y, gint first,
   return TRUE;
 }
 
-gboolean
-check_judge_bilateral (const CheckFrame *frame, GError **error)
+static gboolean
+judge_bilateral (const CheckFrame *frame, gint radius, GError **error)
 {
   const GstVideoInfo *info = &frame->clip->info;
   gboolean rgb = GST_VIDEO_INFO_IS_RGB (info);
@@ -154,12 +181,24 @@ check_judge_bilateral (const CheckFrame *frame, GError **error)
 
   for (gint y = 0; y < info->height; y += step) {
     for (gint x = 0; x < info->width; x += step) {
-      if (!compare_bilateral (frame, x, y, 0, rgb ? 2 : 0, error) ||
-          (!rgb && !compare_bilateral (frame, x, y, 1, 2, error)))
+      if (!compare_bilateral (frame, radius, x, y, 0, rgb ? 2 : 0, error) ||
+          (!rgb && !compare_bilateral (frame, radius, x, y, 1, 2, error)))
         return FALSE;
     }
   }
   return TRUE;
+}
+
+gboolean
+check_judge_bilateral (const CheckFrame *frame, GError **error)
+{
+  return judge_bilateral (frame, 2, error);
+}
+
+gboolean
+check_judge_wide_bilateral (const CheckFrame *frame, GError **error)
+{
+  return judge_bilateral (frame, 3, error);
 }
 
 /* Fails unless a pixel near the point has changed, and sets those pixels in
@@ -184,6 +223,19 @@ find_mark (const CheckFrame *frame, gint point_x, gint point_y, guint8 *marked,
       check_reject (error, "There is no mark at (%d, %d).", point_x, point_y);
 }
 
+static gboolean
+find_trail (const CheckFrame *frame, const GstClvTrack *track, GError **error)
+{
+  gdouble x = track->x, y = track->y;
+
+  check_clip_follow (
+      frame->clip, frame->index, frame->index - track->age, &x, &y);
+  x = CLAMP (round (x), 0, frame->clip->info.width - 1);
+  y = CLAMP (round (y), 0, frame->clip->info.height - 1);
+  return has_changed (frame, (gint) x, (gint) y) ||
+      check_reject (error, "No trail leads back to (%g, %g).", x, y);
+}
+
 gboolean
 check_judge_marks (const CheckFrame *frame, GError **error)
 {
@@ -200,8 +252,9 @@ check_judge_marks (const CheckFrame *frame, GError **error)
     return check_reject (error, "It was given nothing to draw.");
   for (guint i = 0; tracks && i < n_tracks; i++) {
     if (tracks[i].status <= GST_CLV_TRACK_TRACKED &&
-        !find_mark (
-            frame, (gint) tracks[i].x, (gint) tracks[i].y, marked, error))
+        (!find_mark (
+             frame, (gint) tracks[i].x, (gint) tracks[i].y, marked, error) ||
+            !find_trail (frame, &tracks[i], error)))
       return FALSE;
   }
   for (guint i = 0; corners && i < n_corners; i++) {

@@ -232,8 +232,9 @@ static gboolean
 has_kernels (const gchar *name)
 {
   g_autoptr (GstElement) element = gst_element_factory_make (name, NULL);
+  g_autoptr (GArray) cases = check_list_cases (name);
 
-  return element &&
+  return element && !g_array_index (cases, CheckCase, 0).on_host &&
       g_object_class_find_property (
           G_OBJECT_GET_CLASS (gst_object_ref_sink (element)), "device");
 }
@@ -287,8 +288,10 @@ check_report_jobs (CheckReport *report, GPtrArray *elements)
     CheckJob job;
   } jobs[] = {
     { "clresize", { "clresize width=640 height=640", GST_VIDEO_FORMAT_RGB } },
+    { "clwarp", { "clwarp intrinsics=<900,900,640,360> distortion=<-0.2>" } },
     { "clbilateral", { "clbilateral" } },
     { "cllktracker", { "clfast ! cllktracker" } },
+    { "clstabilize", { "clstabilize" } },
     { "cltvl1flow", { "cltvl1flow preset=fast" } },
     { "cltvl1flow", { "cltvl1flow downscale=2" } },
   };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The judges of keypoints, tracks and flow. */
+/* The judges of keypoints, tracks, flow and camera motion. */
 #include "answers.h"
 #include "outcome.h"
 
@@ -79,7 +79,10 @@ judge_keypoints (const CheckFrame *frame, GError **error)
     gint x = (gint) list[i].x, y = (gint) list[i].y;
     guint score = score_keypoint (frame->before, x, y);
 
-    if (score == 0 || score != list[i].score)
+    if (score == 0)
+      return check_reject (
+          error, "(%d, %d) is listed, but is no corner.", x, y);
+    if (score != list[i].score)
       return check_reject (error, "(%d, %d) scores %u, and should score %u.", x,
           y, list[i].score, score);
     if (score > weakest || listed[y * info->width + x]++)
@@ -151,7 +154,7 @@ judge_tracks (const CheckFrame *frame, GError **error)
   /* The scene's corners are few enough for over a quarter to become tracks,
    * until max-tracks is reached. */
   g_free (gst_clv_buffer_get_keypoints (frame->in, &n_corners, NULL));
-  if (n_live < MIN (n_corners / 4, 400))
+  if (n_live < MIN (n_corners / 4, 90))
     return check_reject (
         error, "%u corners gave only %u tracks.", n_corners, n_live);
   return frame->index == 0 || judge_tally (tally, frame, "tracks", error);
@@ -188,6 +191,29 @@ judge_flow (const CheckFrame *frame, GError **error)
   return field && judge_field (frame, field, width, height, error);
 }
 
+static gboolean
+judge_camera (const CheckFrame *frame, GError **error)
+{
+  const GstVideoInfo *info = &frame->clip->info;
+  GstClvCameraMotion motion;
+  const gdouble *m = motion.matrix;
+  Tally tally = { 0 };
+
+  if (frame->index == 0)
+    return TRUE;
+
+  gst_clv_buffer_get_camera_motion (frame->out, &motion);
+  for (gint y = 0; y < info->height; y += MARGIN) {
+    for (gint x = 0; x < info->width; x += MARGIN) {
+      gdouble depth = m[6] * x + m[7] * y + m[8];
+
+      tally_motion (&tally, frame, x, y, (m[0] * x + m[1] * y + m[2]) / depth,
+          (m[3] * x + m[4] * y + m[5]) / depth);
+    }
+  }
+  return judge_tally (tally, frame, "points that the matrix moves", error);
+}
+
 gboolean
 check_judge_results (const CheckFrame *frame, GError **error)
 {
@@ -198,6 +224,7 @@ check_judge_results (const CheckFrame *frame, GError **error)
   } kinds[] = {
     { GST_CLV_KEYPOINTS_META_API_TYPE, judge_keypoints },
     { GST_CLV_TRACKS_META_API_TYPE, judge_tracks },
+    { GST_CLV_CAMERA_META_API_TYPE, judge_camera },
     { GST_CLV_FLOW_META_API_TYPE, judge_flow },
   };
   gboolean attached = FALSE;
