@@ -26,18 +26,23 @@ from strict import HEADER, run_clang
 WIDTH, HEIGHT = 1280, 720
 # Oclgrind's frames are this many times smaller each way.
 SHRINK = 5
-# In a job, `half` is half of the frame's width, and `tracks` suits its area.
+# In a job, `half` and `middle` are half of the frame's width and height, and
+# `tracks` suits its area.
 JOBS = [
     "clresize width={half} height={half} ! video/x-raw,format=RGB",
     "clresize width={half}",
+    "clwarp intrinsics=<{half},{half},{half},{middle}> distortion=<-0.1>",
     "clbilateral",
     "clfast",
     "clfast ! cllktracker max-tracks={tracks}",
+    "clstabilize lookahead=0",
     "cltvl1flow preset=fast",
 ]
 
 # Instructions that are only a matter of naming registers.
-FREE = re.compile(r"phi|alloca|bitcast|(extract|insert)(element|value)|shufflevector|.*llvm\.(dbg|life)")
+FREE = re.compile(
+    r"phi|alloca|bitcast|(extract|insert)(element|value)|shufflevector|.*llvm\.(dbg|life)"
+)
 ACCESS = re.compile(r"(load|store) (?!private)|call .*(vload|vstore|atomic_)")
 
 
@@ -48,7 +53,8 @@ def classify(instruction):
 
 
 def describe(job, shrink=1):
-    return job.format(half=WIDTH // 2 // shrink, tracks=500 // shrink**2)
+    half, middle = WIDTH // 2 // shrink, HEIGHT // 2 // shrink
+    return job.format(half=half, middle=middle, tracks=500 // shrink**2)
 
 
 def make_clip(width, height, n_frames):
@@ -68,8 +74,9 @@ def play(job, n_frames, shrink=1, wrapper=()):
     with tempfile.NamedTemporaryFile() as clip:
         Path(clip.name).write_bytes(make_clip(width, height, n_frames))
         line = (
-            f"gst-launch-1.0 -q filesrc location={clip.name} ! rawvideoparse format=nv12"
-            f" width={width} height={height} ! {describe(job, shrink)} ! fakesink"
+            f"gst-launch-1.0 -q filesrc location={clip.name}"
+            f" ! rawvideoparse format=nv12 width={width} height={height}"
+            f" ! {describe(job, shrink)} ! fakesink"
         )
         done = subprocess.run(
             [*wrapper, *line.split()],
@@ -91,7 +98,9 @@ def count_static(path):
 
     def count(name):
         counts = Counter()
-        for line in re.findall(r"^  (?:%\S+ = )?(?:tail )?([a-z].*)", bodies[name], re.M):
+        for line in re.findall(
+            r"^  (?:%\S+ = )?(?:tail )?([a-z].*)", bodies[name], re.M
+        ):
             if re.match("load|store", line) and "addrspace" not in line:
                 line = "load private"
             counts[classify(line)] += 1
@@ -105,7 +114,14 @@ def count_static(path):
 
 def count_executed(job):
     """Return the instructions that a work-item of each kernel executes, on average."""
-    oclgrind = ["env", "OPENCL_LAYERS=", "oclgrind", "--inst-counts", "--max-wgsize", "256"]
+    oclgrind = [
+        "env",
+        "OPENCL_LAYERS=",
+        "oclgrind",
+        "--inst-counts",
+        "--max-wgsize",
+        "256",
+    ]
     output, launches = play(job, 2, SHRINK, oclgrind)
     reports = output.split("Instructions executed for kernel '")[1:]
     if [report.split("'")[0] for report in reports] != [k for k, *_ in launches]:
@@ -115,7 +131,9 @@ def count_executed(job):
     for report, (name, items, _, options) in zip(reports, launches):
         totals[name, options]["items"] += items
         for number, instruction in re.findall(r"^ *([\d,.]+) - (.*)", report, re.M):
-            totals[name, options][classify(instruction)] += int(re.sub(r"\D", "", number))
+            totals[name, options][classify(instruction)] += int(
+                re.sub(r"\D", "", number)
+            )
     return {
         key: {kind: counts[kind] / counts["items"] for kind in counts}
         for key, counts in totals.items()

@@ -64,7 +64,9 @@ def find_problems(path):
         yield f"{word} is not OpenCL C 1.2"
 
     for target in ("spir", "spir64"):
-        done = run_clang(path, f"--target={target}", *HEADER, *WARNINGS, "-O0", "-S", "-emit-llvm")
+        done = run_clang(
+            path, f"--target={target}", *HEADER, *WARNINGS, "-O0", "-S", "-emit-llvm"
+        )
         if done.returncode != 0:
             yield from done.stderr.splitlines() or ["Clang failed"]
             return
