@@ -83,7 +83,7 @@ camera() {
   timeout --foreground 1800 qemu-system-x86_64 -accel tcg -cpu "max,model-id=${model//,/,,}" -m 2G \
     -nic none -display none -monitor none -serial stdio -no-reboot \
     -kernel "$guest"/kernel/boot/vmlinuz-* -initrd "$guest/initramfs" \
-    -append 'console=ttyS0 loglevel=2 panic=-1 mitigations=off' \
+    -append 'console=ttyS0 loglevel=2 panic=-1 no_timer_check mitigations=off' \
     -virtfs local,mount_tag=usr,path=/usr,security_model=none,readonly=on \
     -virtfs "local,mount_tag=top,path=${top//,/,,},security_model=none,readonly=on" \
     -virtfs "local,mount_tag=shared,path=${guest//,/,,}/shared,security_model=none" </dev/null |
