@@ -49,6 +49,12 @@ gboolean check_judge_drawing (const CheckFrame *frame, GError **error);
 /* The picture is as it was, a result was attached, and each new result of a
  * known kind is true. This holds for every analyser. */
 gboolean check_judge_results (const CheckFrame *frame, GError **error);
+/* The box of check_clip_get_box() has moved with the scene. */
+gboolean check_judge_followed (const CheckFrame *frame, GError **error);
+/* The intruder has a box, and nothing else does. */
+gboolean check_judge_detected (const CheckFrame *frame, GError **error);
+/* The picture is white on the intruder, and black elsewhere. */
+gboolean check_judge_mask (const CheckFrame *frame, GError **error);
 /* The output is a .flo file of the true flow. */
 gboolean check_judge_flo (const CheckFrame *frame, GError **error);
 /* The output is a line of JSON that starts with the strongest keypoint. */

@@ -20,6 +20,8 @@
 /* In pixels. */
 #define TRACKED 0.2
 #define FLOWED 0.4
+#define BOXED 2
+#define OUTLINED 5
 
 /* An element's rows take it through each of its kernels, and through the
  * formats of cameras and decoders so that those are in the cache afterwards. */
@@ -61,6 +63,9 @@ static const CheckCase cases[] = {
   { "cltvl1flow", "preset=accurate downscale=2", .judge = check_judge_results, FLOWED },
   { "cltvl1flow", "preset=classic downscale=2", .judge = check_judge_results, FLOWED },
 
+  { "clmotiondetect", "", .judge = check_judge_detected, OUTLINED, .has_intruder = TRUE },
+  { "clboxtracker", "", .judge = check_judge_followed, BOXED, .has_box = TRUE },
+
   { "cloverlay", "keypoints=false", FEW_CORNERS " ! cllktracker max-tracks=20", .judge = check_judge_marks },
   { "cloverlay", "", FEW_CORNERS, FORMAT (I420), .judge = check_judge_marks },
   { "cloverlay", "flow-range=3", FLOW, .judge = check_judge_tint, 8 },
@@ -68,6 +73,7 @@ static const CheckCase cases[] = {
 
   { "clkeypointenc", "", CORNERS, .judge = check_judge_json },
   { "clflowenc", "", FLOW, .judge = check_judge_flo, FLOWED },
+  { "clmaskenc", "", "clmotiondetect", .judge = check_judge_mask, OUTLINED, .has_intruder = TRUE },
 };
 /* clang-format on */
 

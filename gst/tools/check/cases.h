@@ -15,6 +15,10 @@ typedef struct
   /* NULL asks only for some output. */
   CheckJudge judge;
   gdouble tolerance;
+  /* An object appears in the last frame. The timed frames have none. */
+  gboolean has_intruder;
+  /* The first frame comes with a box, as from a detector. */
+  gboolean has_box;
   /* The element launches nothing, although it has a `device` property. */
   gboolean on_host;
 } CheckCase;

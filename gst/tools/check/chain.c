@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 #include "chain.h"
 
-#include "clip.h"
 #include "outcome.h"
 
 #include <string.h>
+
+#define LEAD_IN (2 * GST_SECOND)
 
 GError *
 check_parse_problem (GstMessage *message)
@@ -104,6 +105,7 @@ check_chain_new (GstClvContext *context, const gchar *description,
   g_autoptr (CheckChain) chain = g_new0 (CheckChain, 1);
 
   chain->bin = gst_object_ref_sink (bin);
+  chain->interval = GST_SECOND / info->fps_n;
   chain->bus = gst_bus_new ();
   chain->source = gst_object_ref_sink (gst_pad_new ("src", GST_PAD_SRC));
   chain->sink = make_sink (output_format, &chain->outputs);
@@ -134,11 +136,22 @@ check_chain_push (
 {
   GstBuffer *copy = gst_buffer_copy (buffer);
 
-  GST_BUFFER_PTS (copy) = index * CHECK_FRAME_DURATION;
-  GST_BUFFER_DURATION (copy) = CHECK_FRAME_DURATION;
+  GST_BUFFER_PTS (copy) = chain->start + index * chain->interval;
+  GST_BUFFER_DURATION (copy) = chain->interval;
   GST_BUFFER_FLAG_UNSET (copy, GST_BUFFER_FLAG_DISCONT);
   return check_step (chain, gst_pad_push (chain->source, copy) == GST_FLOW_OK,
       "a frame", error);
+}
+
+gboolean
+check_chain_lead_in (CheckChain *chain, GstBuffer *buffer, GError **error)
+{
+  for (; chain->start < LEAD_IN; chain->start += chain->interval) {
+    if (!check_chain_push (chain, buffer, 0, error))
+      return FALSE;
+  }
+  g_queue_clear_full (&chain->outputs, (GDestroyNotify) gst_mini_object_unref);
+  return TRUE;
 }
 
 gboolean

@@ -13,6 +13,8 @@ typedef struct
   GstPad *source, *sink;
   /* The buffers that have come out, for the caller to take. */
   GQueue outputs;
+  /* The timestamp of frame 0, and the time from one frame to the next. */
+  GstClockTime start, interval;
 } CheckChain;
 
 /* Starts the elements of @description on frames of @info. They put out
@@ -24,6 +26,9 @@ void check_chain_free (CheckChain *chain);
 /* Pushes a copy of @buffer as frame @index. */
 gboolean check_chain_push (
     CheckChain *chain, GstBuffer *buffer, guint index, GError **error);
+/* Shows @buffer for some seconds before frame 0, and drops what comes out. */
+gboolean check_chain_lead_in (
+    CheckChain *chain, GstBuffer *buffer, GError **error);
 /* Ends the stream, which brings out the frames that are held. */
 gboolean check_chain_finish (CheckChain *chain, GError **error);
 

@@ -64,16 +64,33 @@ check_clip_follow (
   *y = u * sin (angle) + v * cos (angle) + middle_y + get_view (to) * SHIFT_Y;
 }
 
+gboolean
+check_clip_is_intruder (
+    const CheckClip *clip, guint index, gdouble x, gdouble y, gdouble margin)
+{
+  const GstVideoRectangle *box = &clip->intruder;
+
+  return box->w > 0 && get_view (index) == CHECK_N_VIEWS - 1 &&
+      x >= box->x - margin && x < box->x + box->w + margin &&
+      y >= box->y - margin && y < box->y + box->h + margin;
+}
+
 void
 check_clip_sample (const CheckClip *clip, guint index, gdouble x, gdouble y,
     gboolean rgb, gdouble color[3])
 {
+  gboolean intruder = check_clip_is_intruder (clip, index, x, y, 0);
+
   check_clip_follow (clip, index, 0, &x, &y);
 
   /* These amplitudes stay within the colours that RGB has. */
   color[0] = 126 + 55 * get_noise (x, y, 6) + 25 * get_noise (x, y, 29);
   color[1] = 128 + 14 * get_noise (x, y, 61);
   color[2] = 128 + 14 * get_noise (x, y, 67);
+  if (intruder) {
+    color[0] = 252 - color[0];
+    color[2] = 165;
+  }
 
   if (rgb) {
     gdouble luma = (color[0] - 16) * 255 / 219, kr, kb;
@@ -114,15 +131,20 @@ draw_view (CheckClip *clip, guint index)
 }
 
 CheckClip *
-check_clip_new (GstVideoFormat format, gint width, gint height)
+check_clip_new (
+    GstVideoFormat format, gint width, gint height, gboolean has_intruder)
 {
   CheckClip *clip = g_new0 (CheckClip, 1);
 
   gst_video_info_set_format (&clip->info, format, width, height);
-  clip->info.fps_n = GST_SECOND / CHECK_FRAME_DURATION;
+  /* A background is learned in seconds, which at a low rate are few frames. */
+  clip->info.fps_n = has_intruder ? 4 : 25;
   if (GST_VIDEO_INFO_IS_YUV (&clip->info))
     gst_video_colorimetry_from_string (
         &clip->info.colorimetry, GST_VIDEO_COLORIMETRY_BT709);
+  if (has_intruder)
+    clip->intruder =
+        (GstVideoRectangle){ width / 2, height / 2, width / 6, height / 3 };
 
   for (guint i = 0; i < CHECK_N_VIEWS; i++)
     clip->views[i] = draw_view (clip, i);

@@ -8,16 +8,18 @@
  * goes back, so that the clip repeats without a jump. */
 #define CHECK_N_VIEWS 4
 #define CHECK_PERIOD (2 * CHECK_N_VIEWS - 2)
-#define CHECK_FRAME_DURATION (40 * GST_MSECOND)
 
 typedef struct
 {
   GstVideoInfo info;
+  /* Where an object appears in the last view. It is empty if none does. */
+  GstVideoRectangle intruder;
   GstBuffer *views[CHECK_N_VIEWS];
 } CheckClip;
 
 /* @format has 8 bits a component. */
-CheckClip *check_clip_new (GstVideoFormat format, gint width, gint height);
+CheckClip *check_clip_new (
+    GstVideoFormat format, gint width, gint height, gboolean has_intruder);
 void check_clip_free (CheckClip *clip);
 
 /* Frame @index, without timestamps. It belongs to @clip. */
@@ -26,6 +28,19 @@ GstBuffer *check_clip_get_frame (const CheckClip *clip, guint index);
 /* Moves a point of frame @from to where it is in frame @to. */
 void check_clip_follow (
     const CheckClip *clip, guint from, guint to, gdouble *x, gdouble *y);
+
+/* The part of the first frame that a box tracker is told to follow. */
+static inline GstVideoRectangle
+check_clip_get_box (const CheckClip *clip)
+{
+  gint width = clip->info.width, height = clip->info.height;
+
+  return (GstVideoRectangle){ width / 4, height / 4, width / 4, height / 3 };
+}
+
+/* Whether a position is on the intruder, or within @margin pixels of it. */
+gboolean check_clip_is_intruder (
+    const CheckClip *clip, guint index, gdouble x, gdouble y, gdouble margin);
 
 /* The true colour of frame @index at any position, as BT.709 YUV or as RGB. */
 void check_clip_sample (const CheckClip *clip, guint index, gdouble x,

@@ -160,7 +160,7 @@ run_check (GPtrArray *elements)
 
   if (system && elements->len > 0) {
     g_autoptr (CheckClip) clip =
-        check_clip_new (GST_VIDEO_FORMAT_NV12, width, height);
+        check_clip_new (GST_VIDEO_FORMAT_NV12, width, height, FALSE);
 
     report.clip = clip;
     check_report_elements (&report, elements);

@@ -290,3 +290,22 @@ check_judge_tint (const CheckFrame *frame, GError **error)
       check_reject (error, "Only %d%% of the picture has the motion's colour.",
           100 * n_red / n_all);
 }
+
+gboolean
+check_judge_mask (const CheckFrame *frame, GError **error)
+{
+  const CheckClip *clip = frame->clip;
+
+  for (gint y = 0; y < clip->info.height; y++) {
+    for (gint x = 0; x < clip->info.width; x++) {
+      gboolean set = *check_picture_at (frame->after, x, y) != 0;
+
+      if (set !=
+          check_clip_is_intruder (clip, frame->index, x, y,
+              set ? frame->tolerance : -frame->tolerance))
+        return check_reject (error, "The mask is wrongly %s at (%d, %d).",
+            set ? "set" : "clear", x, y);
+    }
+  }
+  return TRUE;
+}

@@ -287,11 +287,14 @@ check_report_jobs (CheckReport *report, GPtrArray *elements)
     const gchar *element;
     CheckJob job;
   } jobs[] = {
-    { "clresize", { "clresize width=640 height=640", GST_VIDEO_FORMAT_RGB } },
-    { "clwarp", { "clwarp intrinsics=<900,900,640,360> distortion=<-0.2>" } },
-    { "clbilateral", { "clbilateral" } },
+    { "clresize",
+        { "clresize width=640 height=640", TRUE, GST_VIDEO_FORMAT_RGB } },
+    { "clwarp",
+        { "clwarp intrinsics=<900,900,640,360> distortion=<-0.2>", TRUE } },
+    { "clbilateral", { "clbilateral", TRUE } },
     { "cllktracker", { "clfast ! cllktracker" } },
-    { "clstabilize", { "clstabilize" } },
+    { "clstabilize", { "clstabilize", TRUE } },
+    { "clmotiondetect", { "clmotiondetect" } },
     { "cltvl1flow", { "cltvl1flow preset=fast" } },
     { "cltvl1flow", { "cltvl1flow downscale=2" } },
   };

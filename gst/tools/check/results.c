@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The judges of keypoints, tracks, flow and camera motion. */
+/* The judges of keypoints, tracks, flow, camera motion and boxes. */
 #include "answers.h"
 #include "outcome.h"
 
@@ -247,6 +247,53 @@ check_judge_results (const CheckFrame *frame, GError **error)
   if (!attached && frame->index > 0)
     return check_reject (error, "The frame has no result.");
   return check_judge_untouched (frame, error);
+}
+
+/* The frame must have @expected as its only box, or none if that is empty. */
+static gboolean
+judge_box (const CheckFrame *frame, GstVideoRectangle expected, GError **error)
+{
+  GType api = GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE;
+  const GstVideoRegionOfInterestMeta *box =
+      (GstVideoRegionOfInterestMeta *) gst_buffer_get_meta (frame->out, api);
+  guint count = gst_buffer_get_n_meta (frame->out, api);
+
+  if (count != (expected.w > 0))
+    return check_reject (
+        error, "There are %u boxes, and should be %d.", count, expected.w > 0);
+  if (!box)
+    return TRUE;
+
+  gint left = (gint) box->x - expected.x, top = (gint) box->y - expected.y;
+  gint right = left + (gint) box->w - expected.w;
+  gint bottom = top + (gint) box->h - expected.h;
+  gint miss =
+      MAX (MAX (ABS (left), ABS (right)), MAX (ABS (top), ABS (bottom)));
+
+  return miss <= frame->tolerance * check_get_step (frame) ||
+      check_reject (error, "A side of the box is off by %d px.", miss);
+}
+
+gboolean
+check_judge_followed (const CheckFrame *frame, GError **error)
+{
+  GstVideoRectangle box = check_clip_get_box (frame->clip);
+  gdouble x = box.x + box.w / 2.0, y = box.y + box.h / 2.0;
+
+  check_clip_follow (frame->clip, 0, frame->index, &x, &y);
+  box.x = (gint) round (x - box.w / 2.0);
+  box.y = (gint) round (y - box.h / 2.0);
+  return judge_box (frame, box, error) && check_judge_untouched (frame, error);
+}
+
+gboolean
+check_judge_detected (const CheckFrame *frame, GError **error)
+{
+  return judge_box (frame,
+             frame->index == CHECK_N_VIEWS - 1 ? frame->clip->intruder
+                                               : (GstVideoRectangle){ 0 },
+             error) &&
+      check_judge_results (frame, error);
 }
 
 gboolean

@@ -86,11 +86,25 @@ make_inputs (Run *run, gboolean on_device, GError **error)
   return run->context != NULL;
 }
 
+/* An intruder is seen only against a background that has been learned. */
+static CheckChain *
+start_chain (Run *run, const gchar *description, GstVideoFormat output_format,
+    GError **error)
+{
+  g_autoptr (CheckChain) chain = check_chain_new (
+      run->context, description, &run->clip->info, output_format, error);
+
+  if (chain && run->clip->intruder.w > 0 &&
+      !check_chain_lead_in (chain, run->inputs->pdata[0], error))
+    return NULL;
+  return g_steal_pointer (&chain);
+}
+
 static gboolean
 attach_results (Run *run, const gchar *upstream, GError **error)
 {
-  g_autoptr (CheckChain) chain = check_chain_new (run->context, upstream,
-      &run->clip->info, GST_VIDEO_FORMAT_UNKNOWN, error);
+  g_autoptr (CheckChain) chain =
+      start_chain (run, upstream, GST_VIDEO_FORMAT_UNKNOWN, error);
 
   for (guint i = 0; chain && i < CHECK_PERIOD; i++) {
     if (!check_chain_push (chain, run->inputs->pdata[i], i, error))
@@ -154,7 +168,8 @@ judge_outputs (Run *run, GError **error)
 {
   while (run->chain->outputs.length > 0) {
     g_autoptr (GstBuffer) out = g_queue_pop_head (&run->chain->outputs);
-    guint64 index = GST_BUFFER_PTS (out) / CHECK_FRAME_DURATION;
+    guint64 index =
+        (GST_BUFFER_PTS (out) - run->chain->start) / run->chain->interval;
 
     if (index >= CHECK_N_VIEWS)
       continue;
@@ -167,9 +182,10 @@ judge_outputs (Run *run, GError **error)
   return TRUE;
 }
 
-/* Reads the last thing that was computed for the frame. */
+/* Reads the last thing that was computed for the frame. Boxes are on the host
+ * already, and an analyser's picture is of no interest. */
 static void
-read_output (GstBuffer *buffer)
+read_output (const CheckJob *job, GstBuffer *buffer)
 {
   GstClvFlowMeta *flow = gst_clv_buffer_get_flow_meta (buffer);
   GstClvTracksMeta *tracks = gst_clv_buffer_get_tracks_meta (buffer);
@@ -181,7 +197,7 @@ read_output (GstBuffer *buffer)
     gst_clv_flow_meta_get_field (flow, &width, &height, NULL);
   else if (tracks)
     gst_clv_tracks_meta_get_tracks (tracks, &count, NULL);
-  else if (gst_buffer_map (buffer, &map, GST_MAP_READ))
+  else if (job->makes_picture && gst_buffer_map (buffer, &map, GST_MAP_READ))
     gst_buffer_unmap (buffer, &map);
 }
 
@@ -194,10 +210,10 @@ compare_times (gconstpointer a, gconstpointer b)
 }
 
 /* An element waits when it has two frames unfinished, so a push takes a frame's
- * time. The median is that of a device that nothing else disturbs. Outputs are
- * read one frame late, as they would be behind a queue. */
+ * time. The median is that of a device that nothing else disturbs. A @job's
+ * outputs are read one frame late, as they would be behind a queue. */
 static gboolean
-measure (Run *run, gboolean read, gdouble *seconds, GError **error)
+measure (Run *run, const CheckJob *job, gdouble *seconds, GError **error)
 {
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (GstClockTime));
   GstClockTime total = 0;
@@ -212,8 +228,8 @@ measure (Run *run, gboolean read, gdouble *seconds, GError **error)
     while (run->chain->outputs.length > 1) {
       g_autoptr (GstBuffer) out = g_queue_pop_head (&run->chain->outputs);
 
-      if (read)
-        read_output (out);
+      if (job)
+        read_output (job, out);
     }
 
     GstClockTime time = gst_util_get_timestamp () - start;
@@ -243,7 +259,7 @@ play (Run *run, gdouble *seconds, GError **error)
     return FALSE;
   if (run->n_judged < CHECK_N_VIEWS)
     return check_reject (error, "Frame %u did not come out.", run->n_judged);
-  return !seconds || measure (run, FALSE, seconds, error);
+  return !seconds || measure (run, NULL, seconds, error);
 }
 
 /* Takes the lines that GST_CLV_TRACE gives: "launch", the kernel, two counts
@@ -280,15 +296,20 @@ run_case (const CheckTrial *trial, const CheckCase *settings,
   if (!make_inputs (&run, TRUE, error) ||
       (settings->upstream && !attach_results (&run, settings->upstream, error)))
     return FALSE;
+  if (settings->has_box) {
+    GstVideoRectangle box = check_clip_get_box (clip);
+
+    gst_buffer_add_video_region_of_interest_meta (
+        run.inputs->pdata[0], "box", box.x, box.y, box.w, box.h);
+  }
 
   /* Only the element on trial gets the variant. It reads it as it starts. */
+  traced = outcome;
   if (trial->variant)
     g_setenv ("GST_CLV_VARIANT", trial->variant, TRUE);
-  run.chain = check_chain_new (
-      run.context, description, &clip->info, settings->output_format, error);
+  run.chain = start_chain (&run, description, settings->output_format, error);
   g_setenv ("GST_CLV_VARIANT", forced ? forced : "", TRUE);
 
-  traced = outcome;
   return run.chain &&
       play (&run, timed ? &outcome->seconds_per_frame : NULL, error);
 }
@@ -310,7 +331,7 @@ check_run_trial (gconstpointer data, CheckOutcome *outcome, GError **error)
   for (guint i = 0; i < (trial->thorough ? list->len : 1); i++) {
     g_autoptr (CheckClip) clip = check_clip_new (
         cases[i].format ? cases[i].format : GST_VIDEO_FORMAT_NV12, SMALL_WIDTH,
-        SMALL_HEIGHT);
+        SMALL_HEIGHT, cases[i].has_intruder);
 
     if (!run_case (trial, &cases[i], clip, outcome, error))
       return FALSE;
@@ -335,5 +356,5 @@ check_run_job (gconstpointer data, CheckOutcome *outcome, GError **error)
     if (!push (&run, error))
       return FALSE;
   }
-  return run.chain && measure (&run, TRUE, &outcome->seconds_per_frame, error);
+  return run.chain && measure (&run, job, &outcome->seconds_per_frame, error);
 }

@@ -26,6 +26,7 @@ gboolean check_run_trial (
 typedef struct
 {
   const gchar *description;
+  gboolean makes_picture;
   GstVideoFormat output_format;
   const CheckClip *clip;
 } CheckJob;
