@@ -192,7 +192,7 @@ take_steps (SHARED Search *s, float3 g, SHARED const float4 *totals)
 #endif
 
 INLINE void
-measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
+measure (Scratch scratch, SettingsPointer settings, SHARED const Search *s,
     SHARED State *state, Run *sums)
 {
   Share share = share_window (settings->window);
@@ -212,7 +212,7 @@ measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
 }
 
 INLINE void
-start (const Settings *settings, SHARED Job *job, SHARED State *state)
+start (SettingsPointer settings, SHARED Job *job, SHARED State *state)
 {
   job->stage = STAGE_FORWARD;
   job->level = settings->levels - 1;
@@ -222,7 +222,7 @@ start (const Settings *settings, SHARED Job *job, SHARED State *state)
 
 /* Goes on from a search that is over. */
 INLINE void
-advance (const Settings *settings, SHARED Job *job, SHARED State *state)
+advance (SettingsPointer settings, SHARED Job *job, SHARED State *state)
 {
   Match found = job->search.match;
 
@@ -247,7 +247,7 @@ advance (const Settings *settings, SHARED Job *job, SHARED State *state)
 }
 
 INLINE void
-update (const Settings *settings, SHARED Job *job, SHARED State *state,
+update (SettingsPointer settings, SHARED Job *job, SHARED State *state,
     SHARED const float4 *totals)
 {
   SHARED Search *s = &job->search;
@@ -256,8 +256,7 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
 
   if (s->fresh) {
     s->fresh = false;
-    state->g = (float3) (total (totals, SUM_GX_GX), total (totals, SUM_GX_GY),
-        total (totals, SUM_GY_GY));
+    state->g = total_triple (totals, SUM_GX_GX);
     if (s->match.status == CLV_TRACK_TRACKED &&
         !has_texture (state->g, area, settings->min_eigenvalue))
       s->match.status = CLV_TRACK_LOW_TEXTURE;
@@ -276,6 +275,6 @@ update (const Settings *settings, SHARED Job *job, SHARED State *state,
 
 INLINE void
 finish (
-    const Settings *settings, SHARED const Job *job, SHARED const State *state)
+    SettingsPointer settings, SHARED const Job *job, SHARED const State *state)
 {
 }

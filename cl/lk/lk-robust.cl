@@ -1,6 +1,22 @@
 /* SPDX-License-Identifier: MIT */
-/* Lucas-Kanade on one level, with a gain and an offset between the windows,
- * and with weights that discount the pixels of another surface. */
+/* The robust method's search on one level. It finds the position p, with a gain
+ * and an offset for the exposure, that minimises
+ *
+ *   E(p) = sum over x of  w(x) (gain J(p + x) + offset - t(x))^2.
+ *
+ * The gain and offset give both windows the same weighted mean and variance, so
+ * E is proportional to the misfit: 1 less the windows' correlation.
+ *
+ * A wide search has w = 1. A fine one discounts pixels that may belong to
+ * another surface, as in Yoon and Kweon, "Adaptive support-weight approach for
+ * correspondence search" (PAMI 2006), and by Tukey's biweight:
+ *
+ *   w(x) = (1 - |x|^2 / R^2)^3  max (1 - (t(x) - t(0))^2 / 80^2, 1/4)
+ *          (1 - (r(x) / 6 sigma)^2)^2
+ *
+ * R is a little beyond the window's rim, r is the residual with the last
+ * round's gain and offset, and sigma is its deviation. No factor goes below
+ * zero. */
 
 /* The places of the Moments among a round's sums. */
 enum
@@ -57,25 +73,21 @@ typedef enum
   SEARCH_WIDE,
   /* Weighted: more exact, but with less reach. */
   SEARCH_FINE,
+  /* The same weights, and a shape as well: see lk-affine.cl. */
+  SEARCH_AFFINE,
 } SearchKind;
 
+/* What a search carries from round to round. */
 typedef struct
 {
-  /* Of the search. */
   SearchKind kind;
   Moments sums;
   Fit fit;
   /* The patch's value at its centre, which is taken off all values. */
   float centre;
-  /* 1 less the windows' correlation. */
-  float misfit;
   /* Whether the next round's weights differ from the last one's. */
   int reweigh;
-
-  /* Of the track: see lk-follow.cl. */
-  float match_misfit;
-  int pass, second_holds;
-} State;
+} Comparison;
 
 INLINE float
 sample_centre (Level level, Window window)
@@ -121,7 +133,8 @@ prepare (Scratch scratch, Share share, Level level, Window window, float centre,
       if (y < share.top)
         continue;
       cell.value -= centre;
-      cell.weight = within || (uint) (window.corner.y + y) < (uint) level.size.y
+      cell.weight =
+          (within | ((uint) (window.corner.y + y) < (uint) level.size.y))
           ? used
           : (Run) 0;
       if (fine)
@@ -220,55 +233,63 @@ compare (Scratch scratch, Share share, Level level, Window window, float centre,
   }
 }
 
+/* Takes in the template on a search's first round. Returns its centre's value.
+ */
+INLINE float
+take_patch (Scratch scratch, SHARED const Search *s, SHARED Comparison *c)
+{
+  if (!s->fresh)
+    return c->centre;
+
+  Share share = share_window (s->patch.size);
+  float centre = sample_centre (s->from, s->patch);
+  bool fine = c->kind >= SEARCH_FINE;
+
+  if (IS_LEADER)
+    c->centre = centre;
+  if (rows_within (s->from, s->patch))
+    prepare (scratch, share, s->from, s->patch, centre, fine, true);
+  else
+    prepare (scratch, share, s->from, s->patch, centre, fine, false);
+  return centre;
+}
+
 /* The part of a round that all work-items do. */
 INLINE void
-measure (Scratch scratch, const Settings *settings, SHARED const Search *s,
-    SHARED State *state, Run *sums)
+measure_shift (Scratch scratch, Share share, SHARED const Search *s,
+    SHARED const Comparison *c, float centre, Run *sums)
 {
-  Share share = share_window (s->window.size);
-  float centre = s->fresh ? sample_centre (s->from, s->patch) : state->centre;
-
-  if (s->fresh) {
-    bool fine = state->kind == SEARCH_FINE;
-
-    if (rows_within (s->from, s->patch))
-      prepare (scratch, share, s->from, s->patch, centre, fine, true);
-    else
-      prepare (scratch, share, s->from, s->patch, centre, fine, false);
-    if (IS_LEADER)
-      state->centre = centre;
-  }
-
-  clear_sums (sums, N_SUMS);
   /* Several calls, so that each loop is compiled for its own case. A first
    * round has no residuals yet. */
-  if (!state->reweigh)
-    compare (scratch, share, s->to, s->window, centre, state->fit, false, false,
-        sums);
+  if (!c->reweigh)
+    compare (
+        scratch, share, s->to, s->window, centre, c->fit, false, false, sums);
   else if (TWO_PASSES && s->fresh && window_within (s->to, s->window, 0, 1))
-    compare (scratch, share, s->to, s->window, centre, state->fit, true, false,
-        sums);
+    compare (
+        scratch, share, s->to, s->window, centre, c->fit, true, false, sums);
   else
     compare (
-        scratch, share, s->to, s->window, centre, state->fit, true, true, sums);
+        scratch, share, s->to, s->window, centre, c->fit, true, true, sums);
 }
 
 INLINE void
-take_totals (SHARED Moments *m, SHARED const float4 *totals, bool reweighed)
+take_current (SHARED Moments *m, SHARED const float4 *totals)
 {
   m->j = total (totals, SUM_J);
   m->jj = total (totals, SUM_JJ);
   m->jg = total_pair (totals, SUM_J_GX);
   m->tj = total (totals, SUM_TJ);
-  if (reweighed) {
-    m->weight = total (totals, SUM_WEIGHT);
-    m->t = total (totals, SUM_T);
-    m->tt = total (totals, SUM_TT);
-    m->g = total_pair (totals, SUM_GX);
-    m->tg = total_pair (totals, SUM_T_GX);
-    m->gg =
-        (float3) (total_pair (totals, SUM_GX_GX), total (totals, SUM_GY_GY));
-  }
+}
+
+INLINE void
+take_template (SHARED Moments *m, SHARED const float4 *totals)
+{
+  m->weight = total (totals, SUM_WEIGHT);
+  m->t = total (totals, SUM_T);
+  m->tt = total (totals, SUM_TT);
+  m->g = total_pair (totals, SUM_GX);
+  m->tg = total_pair (totals, SUM_T_GX);
+  m->gg = total_triple (totals, SUM_GX_GX);
 }
 
 /* Turns sums into means, and sums of products into covariances. */
@@ -286,49 +307,76 @@ centre_moments (Moments m)
     m.jg * scale - j * g, m.gg * scale - g.xxy * g.xyy };
 }
 
-INLINE void
-begin_weights (SHARED State *state, SearchKind kind)
+typedef struct
 {
-  state->kind = kind;
-  state->fit.gain = state->fit.offset = state->fit.scale = 0;
-  state->misfit = 2;
-  state->reweigh = true;
+  /* What gives j the contrast of t, and 1 less their correlation. */
+  float gain, misfit;
+} Contrast;
+
+/* Matching the contrast, unlike regression, holds far from the match. */
+INLINE Contrast
+match_contrast (Moments m)
+{
+  float gain = sqrt (m.tt / m.jj);
+
+  return (Contrast){ gain, MAX (1 - gain * m.tj / m.tt, 0.0f) };
+}
+
+INLINE void
+begin_weights (SHARED Comparison *c, SearchKind kind)
+{
+  c->kind = kind;
+  c->fit.gain = c->fit.offset = c->fit.scale = 0;
+  c->reweigh = true;
+}
+
+/* The smoothed gradient understates fine texture, so there the steps overshoot
+ * and alternate. A @step that turns back on the @last one is shortened to where
+ * the secant through the two puts the solution. */
+INLINE float2
+damp (float2 step, float2 last)
+{
+  float back = -(step.x * last.x + step.y * last.y) / squared_length (last);
+
+  back = back > 0 ? MIN (back, 1.0f) : 0;
+  return step + back * back / (1 + back) * last;
 }
 
 /* Takes a step, given the totals of a round. */
 INLINE void
-step_search (const Settings *settings, SHARED Search *s, SHARED State *state,
+step_shift (SettingsPointer settings, SHARED Search *s, SHARED Comparison *c,
     SHARED const float4 *totals)
 {
-  take_totals (&state->sums, totals, state->reweigh);
+  take_current (&c->sums, totals);
+  if (c->reweigh)
+    take_template (&c->sums, totals);
 
-  Moments m = centre_moments (state->sums);
-  /* Matching the contrast, unlike regression, holds far from the match. */
-  float gain = sqrt (m.tt / m.jj);
-  float residual = MAX (2 * (m.tt - gain * m.tj), 0.0f);
+  Moments m = centre_moments (c->sums);
+  Contrast contrast = match_contrast (m);
+  float gain = contrast.gain, residual = 2 * m.tt * contrast.misfit;
   float3 g = m.gg;
   float2 b = gain * m.jg - m.tg;
   bool was_whole = window_within (s->to, s->window, 0, 1);
 
-  if (state->kind == SEARCH_PLAIN) {
+  if (c->kind == SEARCH_PLAIN) {
     g += m.g.xxy * m.g.xyy;
     b = m.jg - m.tg + (m.j - m.t) * m.g;
-  } else if (state->kind == SEARCH_FINE) {
+  } else if (c->kind == SEARCH_FINE) {
     /* What a change of gain would explain says nothing about position. */
     float2 along = m.tg / m.tt;
     float scale = 1 / (OUTLIER_SIGMAS * sqrt (residual + 1));
 
     g -= along.xxy * m.tg.xyy;
-    b += 0.5f * residual * along;
-    state->fit = (Fit){ scale * gain, scale * (m.t - gain * m.j), scale };
+    b += contrast.misfit * m.tg;
+    c->fit = (Fit){ scale * gain, scale * (m.t - gain * m.j), scale };
   }
   s->match.error = sqrt (residual);
-  state->misfit = 0.5f * residual / m.tt;
+  s->misfit = contrast.misfit;
 
   if (has_texture (g * m.weight, m.weight, settings->min_eigenvalue))
-    take_step (s, newton_step (g, b));
+    take_step (s, damp (newton_step (g, b), s->last_step));
   else
     s->match.status = CLV_TRACK_LOW_TEXTURE;
-  state->reweigh = state->kind == SEARCH_FINE || !was_whole ||
+  c->reweigh = c->kind == SEARCH_FINE || !was_whole ||
       !window_within (s->to, s->window, 0, 1);
 }

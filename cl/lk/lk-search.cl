@@ -20,8 +20,16 @@ typedef struct
   int window, fine_window, iterations;
   float epsilon, min_eigenvalue, fb_threshold;
   int predict_velocity;
-  int anchor_stride, anchor_size, group_memory; /* bytes */
+  int anchor_side, anchor_size, group_memory; /* bytes */
 } Settings;
+
+/* A Mali reads them from shared memory where they are used. As the kernel's
+ * argument, they would take up registers from its start to its end. */
+#ifdef VARIANT_MALI
+typedef __global const Settings *SettingsPointer;
+#else
+typedef const Settings *SettingsPointer;
+#endif
 
 typedef struct
 {
@@ -37,6 +45,8 @@ typedef struct
   Window patch, window;
   /* Where it stands, in the pixels of @to. */
   Match match;
+  /* For the robust method, 1 less the windows' correlation. */
+  float misfit;
   float2 last_step;
   float epsilon;
   int steps_left;
@@ -48,9 +58,15 @@ typedef struct
 typedef struct
 {
   __global const uchar *previous, *current; /* pyramids */
-  /* The robust method's anchors. The old ones are NULL for a new track. */
-  __global const uchar *old_anchors;
-  __global uchar *new_anchors;
+  /* The robust method's anchors. A new track has no old one. */
+  __global const void *old_anchor;
+  __global void *new_anchor;
+  /* How it moved into the previous frame. */
+  float2 motion;
+  /* Whether the application has given the first estimate. */
+  int guided;
+  /* See RELOAD(). */
+  volatile int zero;
   /* Where it was, and where the next search starts, in the frame's pixels. */
   float2 start, estimate;
   /* What is known of it in this frame so far. */
@@ -59,6 +75,15 @@ typedef struct
   int stage, level;
   Search search;
 } Job;
+
+/* The same pointer, but one that the compiler cannot tell to be the same. Mesa
+ * works out a 64-bit address for each field in global memory, and would keep
+ * them all from one use to the next, in more registers than a Mali has. */
+#ifdef VARIANT_MALI
+#define RELOAD(pointer, job) ((pointer) + (job)->zero)
+#else
+#define RELOAD(pointer, job) (pointer)
+#endif
 
 #define STAGE_DONE (-1)
 
@@ -80,8 +105,14 @@ total_pair (SHARED const float4 *totals, int place)
   return (float2) (total (totals, place), total (totals, place + 1));
 }
 
+INLINE float3
+total_triple (SHARED const float4 *totals, int place)
+{
+  return (float3) (total_pair (totals, place), total (totals, place + 2));
+}
+
 INLINE Level
-frame_level (const Settings *settings, __global const uchar *pyramid, int index)
+frame_level (SettingsPointer settings, __global const uchar *pyramid, int index)
 {
   return pyramid_level (
       pyramid, (int2) (settings->width, settings->height), index);
@@ -102,7 +133,7 @@ move_window (SHARED Search *s, float2 position, int size)
 /* Starts a search between the frames, on the job's level and from its estimate.
  * Going @back, the patch is around the job's match. */
 INLINE void
-begin_search (const Settings *settings, SHARED Job *job, bool back, int size)
+begin_search (SettingsPointer settings, SHARED Job *job, bool back, int size)
 {
   SHARED Search *s = &job->search;
   float scale = 1.0f / (1 << job->level);
@@ -115,6 +146,7 @@ begin_search (const Settings *settings, SHARED Job *job, bool back, int size)
       window_at ((back ? job->match.position : job->start) * scale, size);
   move_window (s, job->estimate * scale, size);
   s->match.error = 0;
+  s->misfit = 2;
   /* It is so long that the first step cannot be taken for its opposite. */
   s->last_step = 1e15f;
   s->epsilon = settings->epsilon;
@@ -163,12 +195,12 @@ take_step (SHARED Search *s, float2 step)
   move_window (
       s, s->match.position + (swinging ? 0.5f * step : step), s->window.size);
   s->last_step = step;
-  s->steps_left = arrived || swinging ? 0 : s->steps_left - 1;
+  s->steps_left = (arrived | swinging) ? 0 : s->steps_left - 1;
 }
 
 /* The status of a track whose search forward gave @match. */
 INLINE uint
-forward_status (const Settings *settings, Match match)
+forward_status (SettingsPointer settings, Match match)
 {
   float2 last_pixel = (float2) (settings->width - 1, settings->height - 1);
 
@@ -178,11 +210,11 @@ forward_status (const Settings *settings, Match match)
 
 /* The status of a track whose search back gave @match. */
 INLINE uint
-backward_status (const Settings *settings, float2 start, Match match)
+backward_status (SettingsPointer settings, float2 start, Match match)
 {
-  return match.status == CLV_TRACK_TRACKED &&
-          squared_length (match.position - start) <=
-              settings->fb_threshold * settings->fb_threshold
-      ? CLV_TRACK_TRACKED
-      : CLV_TRACK_MISMATCH;
+  bool returned = match.status == CLV_TRACK_TRACKED &&
+      squared_length (match.position - start) <=
+          settings->fb_threshold * settings->fb_threshold;
+
+  return returned ? CLV_TRACK_TRACKED : CLV_TRACK_MISMATCH;
 }

@@ -19,7 +19,7 @@
  * Mikolajczyk and Matas, "Forward-backward error", ICPR 2010).
  *
  * This file has the kernel, which takes each track through all its searches in
- * one launch. A method, lk-classic.cl or lk-robust.cl with lk-follow.cl, gives
+ * one launch. A method, lk-classic.cl or the robust one of lk-follow.cl, gives
  * it N_SUMS, State, start(), measure(), update() and finish(). */
 
 /* The index of the hint for @id among the sorted @hints, or -1. */
@@ -41,12 +41,14 @@ find_hint (__global const Point *hints, int count, uint2 id)
                                                                            : -1;
 }
 
-/* Where the search for @track starts, or that it is dropped. */
-INLINE Match
-first_estimate (__global const ClvTrack *track, __global const Point *hints,
-    int n_hints, float16 homography, const Settings *settings)
+/* Sets where the job's search for @track starts, or that it is dropped. */
+INLINE void
+first_estimate (SHARED Job *job, __global const ClvTrack *track,
+    __global const Point *hints, int n_hints, float16 homography,
+    SettingsPointer settings)
 {
   Match match = { track->position, 0, CLV_TRACK_TRACKED };
+  float2 motion = track->position - track->previous;
   int hint = find_hint (hints, n_hints, as_uint2 (track->id));
   float3 mapped = homography.s036 * match.position.x +
       homography.s147 * match.position.y + homography.s258;
@@ -59,13 +61,17 @@ first_estimate (__global const ClvTrack *track, __global const Point *hints,
   else if (mapped.z != 0)
     estimate = mapped.xy / mapped.z;
   else if (settings->predict_velocity)
-    estimate += track->position - track->previous;
+    estimate += motion;
 
   /* An estimate that is NaN or huge, as near a homography's horizon, is
    * ignored. */
   if (squared_length (estimate) < 1e12f)
     match.position = estimate;
-  return match;
+  job->start = track->position;
+  job->motion = motion;
+  job->estimate = match.position;
+  job->guided = hint >= 0 || mapped.z != 0;
+  job->match = match;
 }
 
 /* Waits for the leader, so that all work-items see what it has written. */
@@ -77,30 +83,65 @@ end_round (void)
 #endif
 }
 
+/* What the work-items of a track share, apart from the template's cells. */
+typedef struct
+{
+  Job job;
+  State state;
+  float4 totals[(N_SUMS + 3) / 4];
+#ifdef VARIANT_MALI
+  Settings settings;
+#endif
+#ifndef VARIANT_CPU
+  float4 partials[N_SUMS * PARTIALS_STRIDE];
+#endif
+} Workspace;
+
+#ifdef VARIANT_MALI
+#define SETTINGS_OF(space, argument) (&(space)->settings)
+#else
+#define SETTINGS_OF(space, argument) (argument)
+#endif
+
+/* On a Mali the cells follow the Workspace, and @cells is not used. */
+INLINE Scratch
+scratch_of (SHARED Workspace *space, SHARED void *cells)
+{
+#if defined(VARIANT_CPU)
+  return (Scratch){ cells };
+#elif defined(VARIANT_GPU)
+  return (Scratch){ cells, space->partials };
+#else
+  return (Scratch){ (__global uint2 *) (space + 1), space->partials };
+#endif
+}
+
 INLINE void
-follow (Scratch scratch, const Settings *settings, SHARED Job *job,
-    SHARED State *state, SHARED float4 *totals)
+follow (SHARED Workspace *space, SHARED void *cells, const Settings *argument)
 {
   do {
-    SHARED const Search *s = &job->search;
+    SHARED Workspace *w = RELOAD (space, &space->job);
+    SHARED const Search *s = &w->job.search;
     Run sums[N_SUMS];
 
     if (s->fresh) {
       prefetch_window (s->from, s->patch);
       prefetch_window (s->to, s->window);
     }
-    measure (scratch, settings, s, state, sums);
-    total_sums (scratch, sums, N_SUMS, totals);
+    measure (
+        scratch_of (w, cells), SETTINGS_OF (w, argument), s, &w->state, sums);
+    w = RELOAD (space, &space->job);
+    total_sums (scratch_of (w, cells), sums, N_SUMS, w->totals);
     if (IS_LEADER) {
       /* A dropped track still takes one round, whose sums are not used, since
        * PoCL miscompiles barriers that may be skipped. */
-      if (job->match.status == CLV_TRACK_DROPPED)
-        job->stage = STAGE_DONE;
+      if (w->job.match.status == CLV_TRACK_DROPPED)
+        w->job.stage = STAGE_DONE;
       else
-        update (settings, job, state, totals);
+        update (SETTINGS_OF (w, argument), &w->job, &w->state, w->totals);
     }
     end_round ();
-  } while (job->stage != STAGE_DONE);
+  } while (space->job.stage != STAGE_DONE);
 }
 
 INLINE void
@@ -113,20 +154,9 @@ write_track (__global ClvTrack *record, SHARED const Job *job)
   record->status = job->match.status;
 }
 
-/* What the work-items of a track share, apart from the template's cells. */
-typedef struct
-{
-#ifndef VARIANT_CPU
-  float4 partials[N_SUMS * PARTIALS_STRIDE];
-#endif
-  float4 totals[(N_SUMS + 3) / 4];
-  State state;
-  Job job;
-} Workspace;
-
 /* Each group updates one track of @list in place, counting from @first_track.
  * A track's first reserved word holds its place in the previous list, which is
- * also that of its anchors in @old_anchors. Those may be NULL.
+ * also that of its anchor in @old_anchors. Those may be NULL.
  *
  * On a GPU, @memory holds the cells. On a Mali it holds a Workspace and the
  * cells for each group, and on a CPU it is not used. */
@@ -140,18 +170,17 @@ track (__global ClvListHeader *list, int first_track,
 #if defined(VARIANT_CPU)
   Workspace space[1];
   Cell cells[MAX_CELLS];
-  Scratch scratch = { cells };
 #elif defined(VARIANT_GPU)
   __local Workspace space[1];
-  Scratch scratch = { (__local uint2 *) memory, space->partials };
+  __local float4 *cells = memory;
 #else
   ASSERT_FITS (Workspace, MAX_WORKSPACE);
   __global Workspace *space = (__global Workspace *) (memory +
-      get_group_id (0) * (settings.group_memory / sizeof (float4)));
-  Scratch scratch = { (__global uint2 *) (space + 1), space->partials };
+      group_index (0) * (settings.group_memory / sizeof (float4)));
+  __global float4 *cells = 0;
 #endif
   SHARED Job *job = &space->job;
-  uint index = first_track + get_group_id (0);
+  uint index = first_track + group_index (0);
 
   if (index >= list->count)
     return;
@@ -159,21 +188,24 @@ track (__global ClvListHeader *list, int first_track,
   __global ClvTrack *record = RECORDS (ClvTrack, list) + index;
 
   if (IS_LEADER) {
+#ifdef VARIANT_MALI
+    space->settings = settings;
+#endif
+    job->zero = 0;
     job->previous = previous;
     job->current = current;
-    job->old_anchors = old_anchors && record->age > 0
-        ? old_anchors + record->reserved[0] * 2 * settings.anchor_size
+    job->old_anchor = old_anchors && record->age > 0
+        ? old_anchors + record->reserved[0] * settings.anchor_size
         : 0;
-    job->new_anchors = new_anchors + index * 2 * settings.anchor_size;
-    job->start = record->position;
-    job->match = first_estimate (record, hints, n_hints, homography, &settings);
-    job->estimate = job->match.position;
-    start (&settings, job, &space->state);
+    job->new_anchor = new_anchors + index * settings.anchor_size;
+    first_estimate (job, record, hints, n_hints, homography,
+        SETTINGS_OF (space, &settings));
+    start (SETTINGS_OF (space, &settings), job, &space->state);
   }
   end_round ();
 
-  follow (scratch, &settings, job, &space->state, space->totals);
-  finish (&settings, job, &space->state);
+  follow (space, cells, &settings);
+  finish (SETTINGS_OF (space, &settings), job, &space->state);
   if (IS_LEADER)
     write_track (record, job);
 }

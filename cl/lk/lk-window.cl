@@ -6,16 +6,37 @@
  * each item takes a few rows of one strip. */
 #include "cl/runtime/group.cl"
 
-#ifdef VARIANT_CPU
+/* A Run has a float for each column of a strip, and Ints an int. The classic
+ * method keeps to 8 lanes, as the order of its sums decides its last bits. */
+#if defined(VARIANT_CPU) && defined(__AVX512F__) && defined(ROBUST)
+#define LANES 16
+#define LANE_INDEX \
+  ((float16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+#define FIRST_LANE(run) (run).s0
+#define EIGHT_LANES(run) ((run).lo + (run).hi)
+#define convert_run convert_float16
+#define convert_ints convert_int16
+#define load_bytes load_uchar16
+typedef float16 Run;
+typedef int16 Ints;
+typedef ushort16 Shorts;
+#elif defined(VARIANT_CPU)
 #define LANES 8
 #define LANE_INDEX ((float8) (0, 1, 2, 3, 4, 5, 6, 7))
 #define FIRST_LANE(run) (run).s0
+#define EIGHT_LANES(run) (run)
+#define convert_run convert_float8
+#define convert_ints convert_int8
+#define load_bytes load_uchar8
 typedef float8 Run;
+typedef int8 Ints;
+typedef ushort8 Shorts;
 #else
 #define LANES 1
 #define LANE_INDEX 0.0f
 #define FIRST_LANE(run) (run)
 typedef float Run;
+typedef int Ints;
 #endif
 
 /* A run of the template: the window that is being searched for. */
@@ -49,7 +70,7 @@ share_window (int size)
 INLINE Run
 load_run (__global const uchar *p)
 {
-  return convert_float8 (convert_int8 (load_uchar8 (p)));
+  return convert_run (convert_ints (load_bytes (p)));
 }
 
 INLINE void
@@ -70,7 +91,9 @@ total_sums (Scratch scratch, const Run *sums, int count, float4 *totals)
 {
 #pragma unroll
   for (int i = 0; i < count / 4; i++) {
-    const Run *s = sums + 4 * i;
+    const Run *four = sums + 4 * i;
+    float8 s[4] = { EIGHT_LANES (four[0]), EIGHT_LANES (four[1]),
+      EIGHT_LANES (four[2]), EIGHT_LANES (four[3]) };
     float8 ab = (float8) (s[0].s04, s[1].s04, s[0].s15, s[1].s15).s04261537 +
         (float8) (s[0].s26, s[1].s26, s[0].s37, s[1].s37).s04261537;
     float8 cd = (float8) (s[2].s04, s[3].s04, s[2].s15, s[3].s15).s04261537 +
@@ -257,7 +280,7 @@ prefetch_window (Level level, Window window)
 }
 
 INLINE Run
-lerp (Run from, Run to, float fraction)
+lerp (Run from, Run to, Run fraction)
 {
   return (to - from) * fraction + from;
 }
@@ -268,7 +291,7 @@ lanes_within (int first, int size)
 {
   Run index = LANE_INDEX + (float) first;
 
-  return index >= 0 && index < (float) size ? (Run) 1 : (Run) 0;
+  return ((index >= 0) & (index < (float) size)) ? (Run) 1 : (Run) 0;
 }
 
 INLINE Run
@@ -333,11 +356,12 @@ scharr_next (
   Run slope = s->left * (c - a) + s->right * (d - b);
   Run smooth =
       s->left * scharr_smooth (a, b, c) + s->right * scharr_smooth (b, c, d);
-  float inside = within || (uint) (row - 1) < (uint) level.size.y ? 1 : 0;
+  float inside = (within | ((uint) (row - 1) < (uint) level.size.y)) ? 1 : 0;
   Run gx = inside * scharr_smooth (s->slope[0], s->slope[1], slope);
   Run gy = inside * (smooth - s->smooth[0]);
   Cell cell = { lerp (s->value, s->last_value, window.fraction.y),
-    lerp (s->gx, gx, window.fraction.y), lerp (s->gy, gy, window.fraction.y) };
+    lerp (s->gx, gx, window.fraction.y), lerp (s->gy, gy, window.fraction.y),
+    0 };
 
   *s = (Scharr){ s->left, s->right, { s->slope[1], slope },
     { s->smooth[1], smooth }, lerp (b, c, window.fraction.x), s->last_value, gx,

@@ -4,6 +4,8 @@
 #include "cl/runtime/kernel.h"
 
 #include "level.cl.h"
+#include "lk-affine.cl.h"
+#include "lk-anchor.cl.h"
 #include "lk-classic.cl.h"
 #include "lk-follow.cl.h"
 #include "lk-point.cl.h"
@@ -18,8 +20,10 @@
 /* On a Mali, the work-items of a track share a part of a buffer: a Workspace of
  * at most this many bytes, and the window's cells. So that the buffer stays
  * small, a launch takes at most this many tracks. */
-#define MAX_WORKSPACE 5120
+#define MAX_WORKSPACE 5504
 #define MALI_TRACKS 1024
+/* The bytes before the pixels of an anchor. */
+#define ANCHOR_HEADER 64
 
 /* The Settings of lk-search.cl. */
 typedef struct
@@ -28,7 +32,7 @@ typedef struct
   cl_int window, fine_window, iterations;
   cl_float epsilon, min_eigenvalue, fb_threshold;
   cl_int predict_velocity;
-  cl_int anchor_stride, anchor_size, group_memory;
+  cl_int anchor_side, anchor_size, group_memory;
 } Settings;
 
 /* What one frame leaves for the next. */
@@ -126,7 +130,8 @@ make_settings (const ClvLkParams *params, int width, int height)
   int window = params->window_size;
   /* The weights leave nothing of the rim of a large window. */
   int fine = MIN (window, MAX (15, window * 5 / 7));
-  int anchor_stride = clv_round_up (fine, 8) + 8;
+  /* An anchor has room for the fine window to turn, and to shrink a little. */
+  int anchor_side = clv_round_up (fine * 3 / 2 + 1, 8);
 
   return (Settings){
     .width = width,
@@ -139,9 +144,9 @@ make_settings (const ClvLkParams *params, int width, int height)
     .min_eigenvalue = params->min_eigenvalue,
     .fb_threshold = params->fb_threshold,
     .predict_velocity = params->predict == CLV_LK_PREDICT_VELOCITY,
-    .anchor_stride = anchor_stride,
+    .anchor_side = anchor_side,
     .anchor_size = params->method == CLV_LK_ROBUST
-        ? (int) sizeof (cl_float2) + anchor_stride * (fine + 3)
+        ? ANCHOR_HEADER + anchor_side * anchor_side
         : 0,
     .group_memory = clv_round_up (MAX_WORKSPACE + cells_size (window), 64),
   };
@@ -150,7 +155,7 @@ make_settings (const ClvLkParams *params, int width, int height)
 static gsize
 anchors_size (const Settings *settings, int n_tracks)
 {
-  return (gsize) 2 * n_tracks * settings->anchor_size;
+  return (gsize) n_tracks * settings->anchor_size;
 }
 
 static gsize
@@ -217,11 +222,14 @@ ensure_kernels (ClvLk *lk, ClvLkMethod method)
   if (!lk->track_programs[method]) {
     lk->track_programs[method] = clv_program_new (queue,
         robust ? CLV_SOURCES (level_cl, lk_point_cl, lk_window_cl, lk_search_cl,
-                     lk_robust_cl, lk_follow_cl, lk_track_cl)
+                     lk_robust_cl, lk_affine_cl, lk_anchor_cl, lk_follow_cl,
+                     lk_track_cl)
                : CLV_SOURCES (level_cl, lk_point_cl, lk_window_cl, lk_search_cl,
                      lk_classic_cl, lk_track_cl),
-        "-DMAX_WINDOW=%d -DMAX_WORKSPACE=%d -DMAX_GROUP=%d", CLV_LK_MAX_WINDOW,
-        MAX_WORKSPACE, track_group[queue->variant]);
+        "-DMAX_WINDOW=%d -DMAX_WORKSPACE=%d -DANCHOR_HEADER=%d "
+        "-DMAX_GROUP=%d%s",
+        CLV_LK_MAX_WINDOW, MAX_WORKSPACE, ANCHOR_HEADER,
+        track_group[queue->variant], robust ? " -DROBUST" : "");
     lk->track[method] = clv_program_kernel (
         lk->track_programs[method], "track", track_group[queue->variant], 1);
   }
@@ -242,6 +250,17 @@ upload_points (ClvLk *lk, ClvArray *array, const ClvLkPoint *points, guint n)
     clv_array_upload (lk->queue, array, points, n * sizeof *points);
   else
     clv_array_clear (lk->queue, array);
+}
+
+/* The operations for a track that is searched on every level, there and back.
+ * Most searches end early, unless epsilon is 0. */
+static double
+track_cost (const Settings *settings)
+{
+  double rounds = 2 + settings->iterations / (settings->epsilon > 0 ? 8.0 : 1);
+
+  return 2 * settings->levels * rounds * 20 * settings->window *
+      settings->window;
 }
 
 /* Moves the previous frame's live tracks into this one, in place. */
@@ -268,6 +287,7 @@ follow_tracks (
   settings.levels = MIN (settings.levels, previous->pyramid.levels);
 
   upload_points (lk, &lk->hints, input->hints, input->n_hints);
+  clv_kernel_set_cost (lk->track[method], track_cost (&settings));
   for (int first = 0; first < previous->capacity; first += batch)
     clv_launch_groups (lk->track[method],
         MIN (previous->capacity - first, batch), 1, CLV_ARRAY (&previous->live),

@@ -1,5 +1,7 @@
 cl_sources += files('lk.c')
 cl_kernels += files(
+  'lk-affine.cl',
+  'lk-anchor.cl',
   'lk-classic.cl',
   'lk-follow.cl',
   'lk-point.cl',

@@ -15,4 +15,5 @@
 
 /* Stops the build if @type is larger than the @size that the host allows. */
 #define ASSERT_FITS(type, size) \
-  typedef char type##Fits[sizeof (type) <= (size) ? 1 : -1]
+  typedef char type##Fits[sizeof (type) <= (size) ? 1 : -1] \
+      __attribute__ ((unused))

@@ -314,6 +314,32 @@ test_estimates (ClvQueue *queue)
   }
 }
 
+/* A dropped track stays where it was, with or without a past. */
+static void
+test_drop (ClvQueue *queue)
+{
+  g_autofree Texture *texture = texture_new (320, 240, 2, test_seed ());
+  g_autoptr (Picture) picture = picture_new ("GRAY8", 160, 120);
+  g_autoptr (Tracking) tracking = dense_tracker_new (queue, CLV_LK_ROBUST);
+
+  for (int frame = 0; frame < 3; frame++) {
+    scene_draw (picture, texture, (View){ 0.5 * frame });
+
+    ClvLkInput input = tracking_input (tracking, picture, frame == 0);
+    ClvLkPoint drop = { frame, .drop = TRUE };
+
+    input.hints = &drop;
+    input.n_hints = 1;
+    tracking_enqueue (tracking, &input);
+    tracking_read (tracking);
+    g_assert_cmpuint (
+        tracking_count (tracking, CLV_TRACK_DROPPED), ==, frame > 0);
+    g_assert_cmpuint (tracking->tracks->status, ==,
+        frame > 0 ? CLV_TRACK_DROPPED : CLV_TRACK_NEW);
+    g_assert_true (tracking->tracks->x == tracking->tracks->prev_x);
+  }
+}
+
 /* Returns a checksum of all lists, while every setting changes. */
 static char *
 run_changing_settings (ClvQueue *queue, const Texture *texture)
@@ -381,6 +407,7 @@ main (int argc, char **argv)
     test_add_variants ("/lk-tracks/pan-and-cut", test_pan_and_cut);
     test_add_variants ("/lk-tracks/black-frames", test_black_frames);
     test_add_variants ("/lk-tracks/estimates", test_estimates);
+    test_add_variants ("/lk-tracks/drop", test_drop);
     test_add_variants ("/lk-tracks/changes-repeat", test_changes_repeat);
     test_add_variants ("/lk-tracks/budgets", test_budgets);
   }

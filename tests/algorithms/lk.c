@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The pyramids and the searches, against the reference and known motions. */
 #include "tests/reference/lk.h"
+#include "tests/support/drive.h"
 #include "tests/support/support.h"
 #include "tests/support/tracking.h"
 
@@ -129,8 +130,18 @@ assert_finite (const Tracking *tracking)
   }
 }
 
-/* Returns how many of @count tracks have the reference's status, and if they
- * are live its position and error. */
+/* Whether @track has the reference's status, and if it is live its position and
+ * error. */
+static gboolean
+is_like (const ClvTrack *track, ReferenceMatch expected)
+{
+  return track->status == expected.status &&
+      (track->status != CLV_TRACK_TRACKED ||
+          (hypot (track->x - expected.x, track->y - expected.y) < 0.02 &&
+              fabs (track->error - expected.error) < 0.05));
+}
+
+/* Returns how many of @count new tracks do as the reference does. */
 static guint
 count_matching (ClvQueue *queue, ClvLkParams params, Picture *first,
     Picture *second, guint count)
@@ -146,13 +157,9 @@ count_matching (ClvQueue *queue, ClvLkParams params, Picture *first,
   assert_finite (tracking);
   for (guint i = 0; i < count; i++) {
     const ClvTrack *track = &tracking->tracks[i];
-    ReferenceMatch expected =
-        reference_lk (&params, from, to, track->prev_x, track->prev_y);
+    ReferenceTrack fresh = { track->prev_x, track->prev_y };
 
-    matching += track->status == expected.status &&
-        (track->status != CLV_TRACK_TRACKED ||
-            (hypot (track->x - expected.x, track->y - expected.y) < 0.02 &&
-                fabs (track->error - expected.error) < 0.05));
+    matching += is_like (track, reference_lk (&params, from, to, &fresh));
   }
 
   /* The anchors are only read from the third frame on. */
@@ -220,6 +227,81 @@ test_reference_random (ClvQueue *queue)
     }
     g_assert_cmpfloat (matching, >=, 0.98 * rounds * count);
   }
+}
+
+/* Follows @count tracks through @frames. On each, the reference starts from the
+ * device's position but keeps its own anchor. Adds the steps to @counts: those
+ * that differ, and those that do not. */
+static void
+compare_sequence (ClvQueue *queue, ClvLkParams params, GPtrArray *frames,
+    guint count, guint counts[2])
+{
+  g_autoptr (Tracking) tracking =
+      start_anywhere (queue, params, frames->pdata[0], count, 0);
+  g_autoptr (GPtrArray) pyramids =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) reference_pyramid_free);
+  g_autofree ReferenceTrack *expected = g_new0 (ReferenceTrack, count);
+  g_autofree gboolean *parted = g_new0 (gboolean, count);
+
+  g_ptr_array_add (pyramids, reference_pyramid_new (frames->pdata[0]));
+  for (guint f = 1; f < frames->len; f++) {
+    g_ptr_array_add (pyramids, reference_pyramid_new (frames->pdata[f]));
+    tracking_step (tracking, frames->pdata[f], FALSE);
+    assert_finite (tracking);
+    for (guint i = 0; i < tracking->count; i++) {
+      const ClvTrack *track = &tracking->tracks[i];
+      guint64 index = track->id - CLV_LK_FIRST_ADDED_ID;
+      ReferenceTrack *t = &expected[index];
+
+      if (parted[index])
+        continue;
+      t->x = track->prev_x;
+      t->y = track->prev_y;
+      parted[index] = !is_like (track,
+          reference_lk (
+              &params, pyramids->pdata[f - 1], pyramids->pdata[f], t));
+      counts[!parted[index]]++;
+      t->dx = track->x - t->x;
+      t->dy = track->y - t->y;
+    }
+  }
+}
+
+/* Anchors, deformations and predictions. The view turns and grows, slowly or
+ * fast, and then shrinks again; on the way it stands still, and it jumps. */
+static void
+test_reference_sequence (ClvQueue *queue)
+{
+  static const int times[] = { 0, 1, 2, 3, 3, 3, 4, 5, 6, 8, 6, 4, 2, 0, -2,
+    -4 };
+  g_autofree Texture *texture = usual_texture (0);
+  guint counts[2] = { 0 };
+
+  for (int i = 0; i < (test_quick () ? 1 : 6); i++) {
+    g_autoptr (GPtrArray) frames =
+        g_ptr_array_new_with_free_func ((GDestroyNotify) picture_free);
+    ClvLkParams params = i < 2 && !test_quick ()
+        ? defaults (CLV_LK_ROBUST)
+        : random_params (CLV_LK_ROBUST);
+    double rate = i % 2 ? 0.02 : 0.07;
+
+    for (guint f = 0; f < (test_quick () ? 3 : G_N_ELEMENTS (times)); f++) {
+      View view = { 1.3 * times[f], 0, rate * times[f], rate * times[f] };
+      Picture *frame = draw (
+          texture, test_quick () ? 40 : 120, test_quick () ? 32 : 96, view);
+
+      scene_expose (frame, 1, 2);
+      g_ptr_array_add (frames, frame);
+    }
+    compare_sequence (queue, params, frames,
+        test_quick () ? 2
+            : i < 2   ? 30
+                      : 8,
+        counts);
+  }
+  g_test_message ("%u steps differ, and %u do not", counts[0], counts[1]);
+  g_assert_cmpuint (counts[1], >, test_quick () ? 1 : 300);
+  g_assert_cmpuint (counts[0], <=, counts[1] / 50);
 }
 
 /* Pictures smaller than the window, and the ends of every range. */
@@ -490,8 +572,87 @@ test_drift (ClvQueue *queue)
 
   for (guint i = 0; i < G_N_ELEMENTS (changes); i++) {
     measure_drift (queue, changes[i], 30, drift);
+    g_test_message ("%.3f px at the turn, %.3f px at the end",
+        drift[CLV_LK_ROBUST][0], drift[CLV_LK_ROBUST][1]);
     g_assert_cmpfloat (drift[CLV_LK_ROBUST][0], <=, drift[CLV_LK_CLASSIC][0]);
     g_assert_cmpfloat (drift[CLV_LK_ROBUST][1], <, 0.1);
+  }
+}
+
+/* With shifts alone, tracks would drift by over a pixel. */
+static void
+test_turn_and_grow (ClvQueue *queue)
+{
+  g_autofree Texture *texture = usual_texture (0);
+  g_autoptr (Picture) picture = draw (texture, 160, 160, still);
+  g_autoptr (Tracking) tracking =
+      start_anywhere (queue, defaults (CLV_LK_ROBUST), picture, 40, 42);
+  g_autoptr (GArray) starts = tracking_snapshot (tracking);
+  View view;
+  guint survivors;
+
+  for (int frame = 1; frame <= 30; frame++) {
+    view = (View){ .angle = frame * 1.5 * G_PI / 180, .zoom = frame * 0.01 };
+    scene_draw (picture, texture, view);
+    scene_expose (picture, 1, 2);
+    tracking_step (tracking, picture, FALSE);
+  }
+  g_assert_cmpfloat (
+      tracking_drift (tracking, picture, starts, still, view, &survivors), <,
+      0.25);
+  g_assert_cmpuint (survivors, ==, 40);
+}
+
+/* Near patches grow by a third from one frame to the next. */
+static void
+test_drive (ClvQueue *queue)
+{
+  g_autofree Texture *texture = layered_texture ();
+  g_autoptr (GPtrArray) frames = drive_render (texture, 480, 144, 1, 12);
+  DriveScore scores[2];
+
+  for (ClvLkMethod method = 0; method <= CLV_LK_ROBUST; method++) {
+    g_autoptr (Tracking) tracking = tracking_new (queue);
+    DriveScore *score = &scores[method];
+
+    tracking->params.method = method;
+    tracking->params.max_tracks = 100;
+    tracking->fast_params.threshold = 10;
+    *score = drive_score (tracking, frames, 1);
+    g_test_message ("length %g, drift %.2f px, %.1f%% mismatched, %.1f%% wrong",
+        score->length, score->drift, 100 * score->mismatched,
+        100 * score->wrong);
+  }
+  g_assert_cmpfloat (scores[CLV_LK_ROBUST].mismatched, <, 0.025);
+  g_assert_cmpfloat (scores[CLV_LK_ROBUST].wrong, <, 0.015);
+  g_assert_cmpfloat (scores[CLV_LK_ROBUST].drift, <, 0.5);
+  g_assert_cmpfloat (
+      scores[CLV_LK_ROBUST].length, >=, scores[CLV_LK_CLASSIC].length);
+}
+
+/* A facade of windows 7 px apart. When the camera jerks by that much, a search
+ * from where the last motion leads would fit nearly as well as the right one.
+ */
+static void
+test_pattern (ClvQueue *queue)
+{
+  static const int xs[] = { 0, 1, 2, 10, 11 };
+  g_autofree Texture *texture = texture_new (320, 240, 12, test_seed ());
+
+  for (int i = 0; i < 320 * 240; i++)
+    texture->values[i] = 0.5F * texture->values[i] +
+        100.0F * (i % 320 % 7 < 3 && i / 320 % 9 < 4);
+
+  g_autoptr (Picture) picture = draw (texture, 320, 240, still);
+  g_autoptr (Tracking) tracking =
+      start_anywhere (queue, defaults (CLV_LK_ROBUST), picture, 50, 40);
+
+  for (guint i = 1; i < G_N_ELEMENTS (xs); i++) {
+    scene_draw (picture, texture, (View){ xs[i] });
+    tracking_step (tracking, picture, FALSE);
+    g_assert_cmpuint (
+        count_good (tracking, picture, (View){ xs[i] - xs[i - 1] }, 0.1), ==,
+        50);
   }
 }
 
@@ -501,6 +662,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   test_add_variants ("/lk/pyramid", test_pyramid);
   test_add_variants ("/lk/reference-random", test_reference_random);
+  test_add_variants ("/lk/reference-sequence", test_reference_sequence);
   test_add_variants ("/lk/extremes", test_extremes);
   if (!test_quick ()) {
     test_add_variants ("/lk/reference-noise", test_reference_noise);
@@ -512,6 +674,9 @@ main (int argc, char **argv)
     test_add_variants ("/lk/large-motion", test_large_motion);
     test_add_variants ("/lk/occlusion", test_occlusion);
     test_add_variants ("/lk/drift", test_drift);
+    test_add_variants ("/lk/turn-and-grow", test_turn_and_grow);
+    test_add_variants ("/lk/drive", test_drive);
+    test_add_variants ("/lk/pattern", test_pattern);
   }
   return g_test_run ();
 }

@@ -3,7 +3,7 @@ algorithm_tests = [
   ['bilateral.c', '../reference/bilateral.c'],
   ['camera.c'],
   ['fast.c', '../reference/fast.c'],
-  ['lk.c', '../reference/lk.c'],
+  ['lk.c', '../reference/lk.c', '../reference/lk-robust.c'],
   ['lk-tracks.c'],
   ['luma.c'],
   ['match.c', '../reference/match.c'],

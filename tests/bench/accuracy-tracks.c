@@ -2,10 +2,11 @@
 #include "accuracy.h"
 #include "lk.h"
 
+#include "tests/support/drive.h"
+
 #include <math.h>
 
 #define N_METHODS 2
-#define N_FRAMES 300
 
 static const char *const method_names[] = { "classic", "robust", "OpenCV" };
 
@@ -189,10 +190,10 @@ view_after (View step, int frames)
     frames * step.zoom };
 }
 
-/* Moves by @step on each frame, and back again from the middle. */
+/* Moves by @step on each of @half frames, and then back again. */
 static void
-print_drift (
-    ClvQueue *queue, const Texture *texture, const char *name, View step)
+print_drift (ClvQueue *queue, const Texture *texture, const char *name,
+    View step, int half)
 {
   g_autoptr (Picture) picture = picture_new ("GRAY8", 320, 240);
   Tracking *trackers[N_METHODS];
@@ -204,9 +205,9 @@ print_drift (
     trackers[method] = tracking_new (queue);
     trackers[method]->params.method = method;
   }
-  for (int frame = 0; frame <= N_FRAMES; frame++) {
-    View view = view_after (step, MIN (frame, N_FRAMES - frame));
-    int end = frame == N_FRAMES;
+  for (int frame = 0; frame <= 2 * half; frame++) {
+    View view = view_after (step, MIN (frame, 2 * half - frame));
+    int end = frame == 2 * half;
 
     scene_draw (picture, texture, view);
     scene_expose (picture, 1, 2);
@@ -214,7 +215,7 @@ print_drift (
       tracking_step (trackers[i], picture, frame == 0);
       if (frame == 0)
         starts[i] = tracking_snapshot (trackers[i]);
-      else if (end || frame == N_FRAMES / 2)
+      else if (end || frame == half)
         drift[i][end] = tracking_drift (trackers[i], picture, starts[i],
             (View){ 0 }, view, &survivors[i][end]);
     }
@@ -225,6 +226,25 @@ print_drift (
         survivors[i][1], drift[i][1]);
     g_array_unref (starts[i]);
     tracking_free (trackers[i]);
+  }
+}
+
+static void
+print_drive (ClvQueue *queue, const Texture *texture, double step, int n_frames)
+{
+  g_autoptr (GPtrArray) frames =
+      drive_render (texture, 1242, 375, step, n_frames);
+
+  for (ClvLkMethod method = 0; method < N_METHODS; method++) {
+    g_autoptr (Tracking) tracking = tracking_new (queue);
+
+    tracking->params.method = method;
+
+    DriveScore score = drive_score (tracking, frames, step);
+
+    g_print ("| %g | %s | %g of %g | %.2f | %.2f | %.1f%% | %.2f%% |\n", step,
+        method_names[method], score.length, score.best_length, score.drift,
+        score.high_drift, 100 * score.mismatched, 100 * score.wrong);
   }
 }
 
@@ -270,21 +290,35 @@ accuracy_tracks (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs)
 
   g_print (
       "\nTracks from the 1000 strongest corners of each pair, with the "
-      "forward-backward check. Errors are in pixels, times in ms a pair.\n\n"
-      "| Method | Brightness | Live | Live ones within 1 px | All points "
-      "live and within 1 px | Median error | Time | Within 0.05 px of "
-      "OpenCV, unchecked |\n|---|--:|--:|--:|--:|--:|--:|--:|\n");
+      "forward-backward check. Errors are in pixels, times in ms a pair.\n\n| "
+      "Method | Brightness | Live | Live ones within 1 px | All points live "
+      "and within 1 px | Median error | Time | Within 0.05 px of OpenCV, "
+      "unchecked |\n|---|--:|--:|--:|--:|--:|--:|--:|\n");
   print_pairs (queue, pairs, n_pairs, 1);
   print_pairs (queue, pairs, n_pairs, 0.75);
 
-  g_print ("\nMedian drift in pixels over %d noisy frames of %s, there and "
+  g_print ("\nMedian drift in pixels over noisy frames of %s, there and "
            "back.\n\n| Motion | Method | Tracks | Live at the turn | Drift | "
            "Live at the end | Drift |\n|---|---|--:|--:|--:|--:|--:|\n",
-      N_FRAMES, pairs[0].name);
-  print_drift (queue, texture, "pan of 140 px", (View){ -0.853, -0.379 });
+      pairs[0].name);
+  print_drift (queue, texture, "pan of 140 px in 150 frames",
+      (View){ -0.853, -0.379 }, 150);
+  print_drift (queue, texture, "rotation by 43 degrees in 150",
+      (View){ .angle = 0.005 }, 150);
   print_drift (
-      queue, texture, "rotation by 43 degrees", (View){ .angle = 0.005 });
-  print_drift (queue, texture, "zoom to 1.45", (View){ .zoom = 0.003 });
+      queue, texture, "zoom to 1.45 in 150", (View){ .zoom = 0.003 }, 150);
+  print_drift (queue, texture, "45 degrees and zoom to 1.3 in 30",
+      (View){ .angle = G_PI / 120, .zoom = 0.01 }, 30);
+
+  g_print ("\nA rendered drive of 1242x375 down a street that is covered with "
+           "%s. Length, in frames, and drift, in pixels, are of the tracks "
+           "whose point stays in view for five frames. Wrong steps are over 1 "
+           "px off.\n\n| Metres a frame | Method | Median length, of the most "
+           "possible | Median drift | 90th percentile | Steps that end as a "
+           "mismatch | Wrong steps |\n|--:|---|--:|--:|--:|--:|--:|\n",
+      pairs[0].name);
+  print_drive (queue, texture, 1, 24);
+  print_drive (queue, texture, 0.33, 45);
 
   g_print ("\nLive tracks after jumps of 60 px in eight directions; good ones "
            "are within 1 px.\n\n| Picture | classic, good | classic, bad | "

@@ -1,34 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-#include "lk.h"
+#include "lk-search.h"
 
 #include "sampling.h"
 
 #include <math.h>
-
-typedef enum
-{
-  SEARCH_CLASSIC,
-  /* The robust method's. */
-  SEARCH_PLAIN,
-  SEARCH_WIDE,
-  SEARCH_FINE,
-} SearchKind;
-
-/* One pixel of a window: t and its gradient in the first picture, j in the
- * second, its weight before and after that is known. */
-typedef struct
-{
-  double t, gx, gy, j, prior, weight;
-} Sample;
-
-typedef struct
-{
-  SearchKind kind;
-  int size;
-  Sample samples[CLV_LK_MAX_WINDOW * CLV_LK_MAX_WINDOW];
-  /* t is about gain j + offset; a residual of 1 / strictness is too much. */
-  double gain, offset, strictness;
-} Window;
 
 /* G step = -b, over a window of this total weight. */
 typedef struct
@@ -84,8 +59,8 @@ reference_pyramid_free (ReferencePyramid *pyramid)
   g_free (pyramid);
 }
 
-static gboolean
-inside (const Picture *picture, double x, double y)
+gboolean
+reference_inside (const Picture *picture, double x, double y)
 {
   return x >= 0 && y >= 0 && x <= picture->frame.width - 1 &&
       y <= picture->frame.height - 1;
@@ -99,7 +74,7 @@ filtered (const Picture *picture, int x, int y, int dx, int dy)
 
   if (dx == 0 && dy == 0)
     return reference_pixel (picture, x, y);
-  for (int i = -1; i <= 1 && inside (picture, x, y); i++)
+  for (int i = -1; i <= 1 && reference_inside (picture, x, y); i++)
     sum += (i == 0 ? 10 : 3) *
         (reference_pixel (picture, x + dx + i * dy, y + dy + i * dx) -
             reference_pixel (picture, x - dx + i * dy, y - dy + i * dx));
@@ -126,9 +101,17 @@ square (double x)
   return x * x;
 }
 
-static void
-take_template (Window *window, const Picture *picture, double x, double y)
+Window *
+reference_window_new (const ClvLkParams *params, SearchKind kind,
+    const Picture *picture, double x, double y)
 {
+  Window *window = g_new0 (Window, 1);
+  int size = params->window_size;
+
+  window->kind = kind;
+  window->size =
+      kind == SEARCH_FINE ? MIN (size, MAX (15, size * 5 / 7)) : size;
+
   double radius = (window->size - 1) / 2.0;
   double centre = interpolate (picture, x, y, 0, 0);
   Sample *s = window->samples;
@@ -139,7 +122,7 @@ take_template (Window *window, const Picture *picture, double x, double y)
       double bell =
           1 - (square (u - x) + square (v - y)) / square (radius + 2.5);
       double on_picture = MIN (u + 1, picture->frame.width - u) *
-          inside (picture, 0, floor (v));
+          reference_inside (picture, 0, floor (v));
 
       *s = (Sample){ interpolate (picture, u, v, 0, 0),
         interpolate (picture, u, v, 1, 0), interpolate (picture, u, v, 0, 1) };
@@ -149,6 +132,7 @@ take_template (Window *window, const Picture *picture, double x, double y)
             MAX (1 - square ((s->t - centre) / 80), 0.25);
     }
   }
+  return window;
 }
 
 static void
@@ -168,8 +152,8 @@ take_current (Window *window, const Picture *picture, double x, double y)
       s->weight =
           s->prior * square (MAX (1 - square (window->strictness * r), 0));
       if (window->kind != SEARCH_CLASSIC &&
-          !(inside (picture, u, v) &&
-              inside (picture, floor (u) + 1, floor (v) + 1)))
+          !(reference_inside (picture, u, v) &&
+              reference_inside (picture, floor (u) + 1, floor (v) + 1)))
         s->weight = 0;
     }
   }
@@ -281,9 +265,8 @@ touches (const Picture *picture, ReferenceMatch at, int size)
       y < picture->frame.height;
 }
 
-/* Iterates on one level, from @match. */
-static ReferenceMatch
-iterate (const ClvLkParams *params, Window *window, const Picture *to,
+ReferenceMatch
+reference_shift (const ClvLkParams *params, Window *window, const Picture *to,
     ReferenceMatch match, double epsilon)
 {
   gboolean classic = window->kind == SEARCH_CLASSIC, done = FALSE;
@@ -307,6 +290,16 @@ iterate (const ClvLkParams *params, Window *window, const Picture *to,
 
     double dx = (g.xy * g.by - g.yy * g.bx) / det;
     double dy = (g.xy * g.bx - g.xx * g.by) / det;
+    /* How much of the last step this one takes back. */
+    double back =
+        -(dx * last_x + dy * last_y) / (square (last_x) + square (last_y));
+
+    if (!classic && back > 0) {
+      back = MIN (back, 1);
+      dx += back * back / (1 + back) * last_x;
+      dy += back * back / (1 + back) * last_y;
+    }
+
     gboolean arrived = epsilon > 0 && hypot (dx, dy) <= epsilon;
     gboolean swinging = epsilon > 0 && !arrived && fabs (dx + last_x) < 0.01 &&
         fabs (dy + last_y) < 0.01;
@@ -322,103 +315,218 @@ iterate (const ClvLkParams *params, Window *window, const Picture *to,
   return match;
 }
 
-/* One direction between two pyramids. */
-typedef struct
+/* The unknowns of an affine step: the shift, then the shape's two columns. */
+#define N_UNKNOWNS 6
+
+/* Returns the share of the window's weight that is within @bounds. Elsewhere
+ * the template stands in. */
+static double
+take_warped (Window *window, const Picture *picture, ReferenceBounds bounds,
+    ReferenceMatch at, ReferenceMatrix shape)
 {
-  const ClvLkParams *params;
-  const ReferencePyramid *from, *to;
-  double x, y;
-  int top;
-  gboolean back;
-  /* That of the search forward, when going back. */
-  double misfit;
-} Leg;
+  double radius = (window->size - 1) / 2.0, seen = 0, all = 1e-9;
+  Sample *s = window->samples;
 
-/* Positions are in the pixels of level 0. */
-static ReferenceMatch
-search (const Leg *leg, int level, SearchKind kind, double epsilon,
-    ReferenceMatch match)
-{
-  g_autofree Window *window = g_new0 (Window, 1);
-  int size = leg->params->window_size;
-  double scale = 1 << level;
+  for (int row = 0; row < window->size; row++) {
+    for (int column = 0; column < window->size; column++, s++) {
+      double u = column - radius, v = row - radius;
+      double x = at.x + shape.xx * u + shape.xy * v;
+      double y = at.y + shape.yx * u + shape.yy * v;
+      gboolean within = x >= bounds.left && x < bounds.right - 1 &&
+          y >= bounds.top && y < bounds.bottom - 1;
 
-  window->kind = kind;
-  window->size =
-      kind == SEARCH_FINE ? MIN (size, MAX (15, size * 5 / 7)) : size;
-  take_template (
-      window, leg->from->levels[level], leg->x / scale, leg->y / scale);
-  match.x /= scale;
-  match.y /= scale;
-  match = iterate (leg->params, window, leg->to->levels[level], match, epsilon);
-  match.x *= scale;
-  match.y *= scale;
-  return match;
-}
-
-static ReferenceMatch
-descend_classic (const Leg *leg, ReferenceMatch match)
-{
-  for (int level = leg->top; level >= 0; level--)
-    match = search (leg, level, SEARCH_CLASSIC, leg->params->epsilon, match);
-  return match;
-}
-
-static ReferenceMatch
-descend_robust (const Leg *leg, ReferenceMatch start)
-{
-  double rough = 10 * leg->params->epsilon;
-  int top = leg->back ? MIN (leg->top, 2) : leg->top;
-  ReferenceMatch match = search (leg, top, SEARCH_WIDE, rough, start);
-
-  if (leg->back && match.misfit > 0.5 && leg->misfit > 0.02)
-    return (ReferenceMatch){ .status = CLV_TRACK_MISMATCH };
-  if (!leg->back && match.misfit > 0.1) {
-    ReferenceMatch plain = search (leg, top, SEARCH_PLAIN, rough, start);
-
-    if (plain.misfit < match.misfit)
-      match = plain;
+      s->j = within ? interpolate (picture, x, y, 0, 0) : s->t;
+      s->weight = s->prior;
+      seen += within * s->weight;
+      all += s->weight;
+    }
   }
-  for (int level = top - 1; level > 0; level--)
-    match = search (
-        leg, level, level > 1 ? SEARCH_WIDE : SEARCH_FINE, rough, match);
+  return seen / all;
+}
 
-  match = search (
-      leg, 0, SEARCH_FINE, leg->back ? rough : leg->params->epsilon, match);
-  if (match.status == CLV_TRACK_TRACKED && match.misfit > 0.25)
-    match.status = CLV_TRACK_MISMATCH;
+/* The derivative of pixel @i by unknown @k. */
+static double
+derivative (const Window *window, int i, int k)
+{
+  const Sample *s = &window->samples[i];
+  int place = k < 4 ? i % window->size : i / window->size;
+
+  return (k % 2 ? s->gy : s->gx) *
+      (k < 2 ? 1 : place - (window->size - 1) / 2.0);
+}
+
+/* Fills the normal @equations, whose last column is their right side, with
+ * what is left of the derivatives beside a constant and the template. Returns
+ * the template's variance. */
+static double
+affine_system (Window *window, double equations[N_UNKNOWNS][N_UNKNOWNS + 1])
+{
+  Sample mean = weighted_mean (window);
+  double means[N_UNKNOWNS] = { 0 }, with_t[N_UNKNOWNS] = { 0 }, tt = 0.08;
+
+  for (int i = 0; i < window->size * window->size; i++) {
+    double share = window->samples[i].weight / mean.weight;
+    double t = window->samples[i].t - mean.t;
+
+    tt += share * t * t;
+    for (int k = 0; k < N_UNKNOWNS; k++) {
+      means[k] += share * derivative (window, i, k);
+      with_t[k] += share * derivative (window, i, k) * t;
+    }
+  }
+  for (int i = 0; i < window->size * window->size; i++) {
+    const Sample *s = &window->samples[i];
+    double t = s->t - mean.t, row[N_UNKNOWNS + 1];
+
+    for (int k = 0; k < N_UNKNOWNS; k++)
+      row[k] = derivative (window, i, k) - means[k] - t * with_t[k] / tt;
+    row[N_UNKNOWNS] = t - window->gain * (s->j - mean.j);
+    for (int k = 0; k < N_UNKNOWNS; k++) {
+      for (int l = 0; l <= N_UNKNOWNS; l++)
+        equations[k][l] += s->weight / mean.weight * row[k] * row[l];
+    }
+  }
+  return tt;
+}
+
+/* Solves the @equations for @step, with a penalty on the sum of the shape's
+ * @strain and its step. Returns by how much the mean square should fall. */
+static double
+solve (double equations[N_UNKNOWNS][N_UNKNOWNS + 1], double stiffness,
+    const double *strain, double *step)
+{
+  double right[N_UNKNOWNS], fall = 0;
+
+  for (int k = 0; k < N_UNKNOWNS; k++) {
+    right[k] = equations[k][N_UNKNOWNS];
+    equations[k][k] += k < 2 ? 0 : stiffness;
+    equations[k][N_UNKNOWNS] -= k < 2 ? 0 : stiffness * strain[k - 2];
+  }
+  for (int k = 0; k < N_UNKNOWNS; k++) {
+    for (int i = 0; i < N_UNKNOWNS; i++) {
+      double ratio = i == k ? 0 : equations[i][k] / equations[k][k];
+
+      for (int l = 0; l <= N_UNKNOWNS; l++)
+        equations[i][l] -= ratio * equations[k][l];
+    }
+  }
+  for (int k = 0; k < N_UNKNOWNS; k++) {
+    step[k] = equations[k][N_UNKNOWNS] / equations[k][k];
+    fall += step[k] * right[k];
+  }
+  return fall;
+}
+
+static double
+norm (const double *four)
+{
+  return hypot (hypot (four[0], four[1]), hypot (four[2], four[3]));
+}
+
+ReferenceMatrix
+reference_multiply (ReferenceMatrix a, ReferenceMatrix b)
+{
+  return (ReferenceMatrix){ a.xx * b.xx + a.xy * b.yx,
+    a.xx * b.xy + a.xy * b.yy, a.yx * b.xx + a.yy * b.yx,
+    a.yx * b.xy + a.yy * b.yy };
+}
+
+ReferenceMatch
+reference_affine (const ClvLkParams *params, Window *window, const Picture *to,
+    ReferenceBounds bounds, ReferenceMatch match, ReferenceMatrix *shape,
+    gboolean to_identity, int iterations)
+{
+  double strain[4] = { to_identity * (shape->xx - 1), to_identity * shape->yx,
+    to_identity * shape->xy, to_identity * (shape->yy - 1) };
+  gboolean done = FALSE;
+
+  match = (ReferenceMatch){ match.x, match.y, 0, CLV_TRACK_LEFT_FRAME, 2 };
+  for (int i = 1; !done && touches (to, match, window->size); i++) {
+    double equations[N_UNKNOWNS][N_UNKNOWNS + 1] = { { 0 } }, step[N_UNKNOWNS];
+    double seen = take_warped (window, to, bounds, match, *shape);
+    ReferenceMatch now;
+    System shift = robust_system (window, &now);
+    double before = now.misfit / MAX (seen, 0.5);
+    double tt = affine_system (window, equations);
+    double fall = solve (equations, 2 * tt * before + 1, strain, step);
+    double length = hypot (hypot (step[0], step[1]), 4 * norm (step + 2));
+
+    if (seen >= 0.5 && !has_texture (shift, params->min_eigenvalue))
+      match.status = CLV_TRACK_LOW_TEXTURE;
+    else if (seen < 0.5 || !(length < 100))
+      match.status = CLV_TRACK_MISMATCH;
+    if (match.status != CLV_TRACK_LEFT_FRAME)
+      return match;
+
+    match.misfit = MAX (before - fall / (2 * tt), 0);
+    match.error = sqrt (2 * tt * match.misfit);
+    match.first_misfit = i == 1 ? before : match.first_misfit;
+    done = i == MIN (iterations, params->iterations) ||
+        length < 30 * params->epsilon ||
+        (params->epsilon > 0 && norm (strain) == 0 &&
+            match.misfit > 0.85 * before);
+    match.x += shape->xx * step[0] + shape->xy * step[1];
+    match.y += shape->yx * step[0] + shape->yy * step[1];
+    *shape = reference_multiply (*shape,
+        (ReferenceMatrix){ 1 + step[2], step[4], step[3], 1 + step[5] });
+    for (int k = 0; k < 4; k++)
+      strain[k] += step[2 + k];
+    match.strain = norm (strain);
+  }
+  if (touches (to, match, window->size))
+    match.status = CLV_TRACK_TRACKED;
+  return match;
+}
+
+int
+reference_top_level (const ClvLkParams *params, const ReferencePyramid *pyramid)
+{
+  int top = 0;
+
+  while (top + 1 < params->levels &&
+      pyramid->levels[top + 1]->frame.width > params->window_size &&
+      pyramid->levels[top + 1]->frame.height > params->window_size)
+    top++;
+  return top;
+}
+
+static ReferenceMatch
+descend_classic (const ClvLkParams *params, const ReferencePyramid *from,
+    const ReferencePyramid *to, double x, double y)
+{
+  ReferenceMatch match = { x, y };
+
+  for (int level = reference_top_level (params, from); level >= 0; level--) {
+    double scale = 1 << level;
+    g_autofree Window *window = reference_window_new (
+        params, SEARCH_CLASSIC, from->levels[level], x / scale, y / scale);
+
+    match = reference_shift (params, window, to->levels[level],
+        (ReferenceMatch){ match.x / scale, match.y / scale }, params->epsilon);
+    match.x *= scale;
+    match.y *= scale;
+  }
   return match;
 }
 
 ReferenceMatch
 reference_lk (const ClvLkParams *params, const ReferencePyramid *from,
-    const ReferencePyramid *to, double x, double y)
+    const ReferencePyramid *to, ReferenceTrack *track)
 {
-  gboolean classic = params->method == CLV_LK_CLASSIC;
-  ReferenceMatch start = { x, y };
-  int top = 0;
+  if (params->method == CLV_LK_ROBUST)
+    return reference_lk_robust (params, from, to, track);
 
-  while (top + 1 < params->levels &&
-      from->levels[top + 1]->frame.width > params->window_size &&
-      from->levels[top + 1]->frame.height > params->window_size)
-    top++;
+  ReferenceMatch match = descend_classic (params, from, to, track->x, track->y);
 
-  Leg forward = { params, from, to, x, y, top, FALSE };
-  ReferenceMatch match =
-      (classic ? descend_classic : descend_robust) (&forward, start);
-
-  if (!inside (to->levels[0], match.x, match.y))
+  if (!reference_inside (to->levels[0], match.x, match.y))
     match.status = CLV_TRACK_LEFT_FRAME;
   if (match.status != CLV_TRACK_TRACKED || params->fb_threshold == 0)
     return match;
 
-  Leg backward = { params, to, from, match.x, match.y, top, TRUE,
-    match.misfit };
-  ReferenceMatch back = classic ? descend_classic (&backward, match)
-                                : descend_robust (&backward, start);
+  ReferenceMatch back = descend_classic (params, to, from, match.x, match.y);
 
   if (back.status != CLV_TRACK_TRACKED ||
-      hypot (back.x - x, back.y - y) > params->fb_threshold)
+      hypot (back.x - track->x, back.y - track->y) > params->fb_threshold)
     match.status = CLV_TRACK_MISMATCH;
   return match;
 }

@@ -1,4 +1,5 @@
 support_lib = static_library('support',
+  'drive.c',
   'picture.c',
   'scene.c',
   'support.c',
