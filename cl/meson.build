@@ -20,6 +20,7 @@ subdir('path')
 subdir('stabilize')
 subdir('match')
 subdir('tvl1')
+subdir('detect')
 subdir('overlay')
 subdir('warp')
 

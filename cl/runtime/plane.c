@@ -100,3 +100,14 @@ clv_array_clear (ClvQueue *queue, ClvArray *array)
   release (queue, array->mem, array->size);
   *array = (ClvArray){ 0 };
 }
+
+gboolean
+clv_array_read (
+    ClvQueue *queue, const ClvArray *array, gpointer data, gsize size)
+{
+  return !clv_queue_failed (queue) &&
+      clv_queue_note (queue,
+          clEnqueueReadBuffer (
+              queue->handle, array->mem, CL_TRUE, 0, size, data, 0, NULL, NULL),
+          "clEnqueueReadBuffer");
+}

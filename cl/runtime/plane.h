@@ -44,6 +44,11 @@ void clv_array_clear (ClvQueue *queue, ClvArray *array);
 void clv_array_upload (
     ClvQueue *queue, ClvArray *array, gconstpointer data, gsize size);
 
+/* Waits for the queue, and copies the first @size bytes of @array to @data.
+ * Returns whether the queue is sound. */
+gboolean clv_array_read (
+    ClvQueue *queue, const ClvArray *array, gpointer data, gsize size);
+
 static inline int
 clv_div_up (int value, int divisor)
 {

@@ -168,10 +168,7 @@ clv_tracker_read (ClvTracker *tracker, int *n_tracks)
   if (clv_queue_failed (queue))
     return NULL;
   tracker->list = g_realloc (tracker->list, size);
-  if (!clv_queue_note (queue,
-          clEnqueueReadBuffer (queue->handle, tracker->tracks.mem, CL_TRUE, 0,
-              size, tracker->list, 0, NULL, NULL),
-          "clEnqueueReadBuffer"))
+  if (!clv_array_read (queue, &tracker->tracks, tracker->list, size))
     return NULL;
 
   ClvTrack *tracks = (ClvTrack *) (tracker->list + 1);

@@ -2,6 +2,8 @@
 algorithm_tests = [
   ['bilateral.c', '../reference/bilateral.c'],
   ['camera.c'],
+  ['detect.c', '../reference/detect.c', '../reference/detect-objects.c'],
+  ['detect-scenes.c'],
   ['fast.c', '../reference/fast.c'],
   ['lk.c', '../reference/lk.c', '../reference/lk-robust.c'],
   ['lk-tracks.c'],
