@@ -42,6 +42,8 @@ struct _GstClvBaseClass
 
   /* Whether an analyser works on metas alone, and has no @in. */
   gboolean ignores_picture;
+  /* Whether an analyser's @in has all its planes. */
+  gboolean reads_colour;
   /* Whether an interlaced frame is rendered one field at a time. */
   gboolean renders_fields;
   /* Whether the output gets the meta that leads back to the input. */

@@ -328,3 +328,11 @@ gst_clv_element_class_add_pad (
           direction, GST_PAD_ALWAYS, caps));
   gst_caps_unref (caps);
 }
+
+ClvColorimetry
+gst_clv_colorimetry_from_info (const GstVideoInfo *info)
+{
+  return (ClvColorimetry){ gst_clv_matrix_from_info (info),
+    (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+    (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0 };
+}

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "cl/frame/format.h"
+#include "cl/resize/resize.h"
 
 #include <gst/video/video.h>
 
@@ -55,6 +55,7 @@ ClvFrame gst_clv_frame_from_info (const GstVideoInfo *info, cl_mem mem);
 
 /* BT.601 where @info has none. */
 ClvYuvMatrix gst_clv_matrix_from_info (const GstVideoInfo *info);
+ClvColorimetry gst_clv_colorimetry_from_info (const GstVideoInfo *info);
 
 /* Adds the "sink" or "src" pad template, and takes @caps. */
 void gst_clv_element_class_add_pad (

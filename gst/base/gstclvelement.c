@@ -48,6 +48,8 @@ store_plain (const GstClvProperty *row, const GValue *value, guint8 *settings)
     *(gint *) field = g_value_get_enum (value);
   else if (G_VALUE_HOLDS_BOOLEAN (value))
     *(gboolean *) field = g_value_get_boolean (value);
+  else if (G_VALUE_HOLDS_UINT64 (value))
+    *(guint64 *) field = g_value_get_uint64 (value);
   else if (G_VALUE_HOLDS_UINT (value))
     *(guint *) field = g_value_get_uint (value);
   else
@@ -325,4 +327,15 @@ gst_clv_element_class_init (GstClvElementClass *klass)
 static void
 gst_clv_element_init (GstClvElement *self)
 {
+}
+
+void
+gst_clv_element_push_gap (GstBaseTransform *trans, GstBuffer *buffer)
+{
+  /* A gap needs a time. */
+  GstClockTime time = GST_BUFFER_PTS_IS_VALID (buffer) ? GST_BUFFER_PTS (buffer)
+                                                       : trans->segment.start;
+
+  gst_pad_push_event (
+      trans->srcpad, gst_event_new_gap (time, GST_BUFFER_DURATION (buffer)));
 }

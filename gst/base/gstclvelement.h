@@ -75,3 +75,6 @@ void gst_clv_element_free_settings (gpointer element, gpointer settings);
 /* Gives the read-only property @name a value, and notifies. Thread safe. */
 void gst_clv_element_publish (
     gpointer element, const gchar *name, const GValue *value);
+
+/* Sends a gap event in place of @buffer, which lets sinks preroll. */
+void gst_clv_element_push_gap (GstBaseTransform *trans, GstBuffer *buffer);

@@ -86,15 +86,18 @@ gst_clv_encoder_propose_allocation (
   return TRUE;
 }
 
-/* Sinks need a buffer or a gap to preroll, and a gap needs a time. */
-static void
-push_gap (GstBaseTransform *trans, GstBuffer *buffer)
+GBytes *
+gst_clv_encoder_read_dense (
+    const GstClvEncoderFrame *frame, GstClvMeta *meta, GError **error)
 {
-  GstClockTime time = GST_BUFFER_PTS_IS_VALID (buffer) ? GST_BUFFER_PTS (buffer)
-                                                       : trans->segment.start;
+  if (meta->width == frame->width && meta->height == frame->height)
+    return gst_clv_meta_read (meta, error);
 
-  gst_pad_push_event (
-      trans->srcpad, gst_event_new_gap (time, GST_BUFFER_DURATION (buffer)));
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "The result is for a %dx%d frame, but an element has made it %dx%d "
+      "without telling the meta. Resize with clresize.",
+      meta->width, meta->height, frame->width, frame->height);
+  return NULL;
 }
 
 static GstFlowReturn
@@ -122,7 +125,7 @@ gst_clv_encoder_generate_output (GstBaseTransform *trans, GstBuffer **output)
     GST_BUFFER_PTS (*output) = GST_BUFFER_PTS (buffer);
     GST_BUFFER_DURATION (*output) = GST_BUFFER_DURATION (buffer);
   } else {
-    push_gap (trans, buffer);
+    gst_clv_element_push_gap (trans, buffer);
   }
   return GST_FLOW_OK;
 }

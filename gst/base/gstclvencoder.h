@@ -30,3 +30,7 @@ struct _GstClvEncoderClass
   /* NULL without an error means that this frame gives nothing: a gap. */
   GstBuffer *(*encode) (const GstClvEncoderFrame *frame, GError **error);
 };
+
+/* gst_clv_meta_read() for a dense result, which must have the frame's size. */
+GBytes *gst_clv_encoder_read_dense (
+    const GstClvEncoderFrame *frame, GstClvMeta *meta, GError **error);

@@ -210,7 +210,8 @@ process_frame (GstClvBase *self, Item item, Stages stages, GstBuffer **output)
   g_auto (GstClvFrame) frame = describe_frame (self);
   G_GNUC_UNUSED g_autoptr (GstBuffer) original = NULL;
   g_autoptr (GstMemory) picture = NULL;
-  GstClvInput input = { item.buffer, frame.in_info, .luma_only = !klass->render,
+  GstClvInput input = { item.buffer, frame.in_info,
+    .luma_only = !klass->render && !klass->reads_colour,
     .keep = !(stages & STAGE_RENDER) };
 
   frame.buffer = item.buffer;

@@ -5,6 +5,7 @@
 #include <gst/clv/gstclvcontext.h>
 #include <gst/clv/gstclvflowmeta.h>
 #include <gst/clv/gstclvkeypointsmeta.h>
+#include <gst/clv/gstclvmaskmeta.h>
 #include <gst/clv/gstclvmemory.h>
 #include <gst/clv/gstclvresizemeta.h>
 #include <gst/clv/gstclvtracksmeta.h>

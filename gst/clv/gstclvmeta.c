@@ -230,6 +230,20 @@ gst_clv_meta_read (GstClvMeta *meta, GError **error)
   return meta->placed;
 }
 
+GBytes *
+gst_clv_meta_read_dense (
+    GstClvMeta *meta, gint *width, gint *height, GError **error)
+{
+  GBytes *bytes = meta ? gst_clv_meta_read (meta, error) : NULL;
+
+  if (width)
+    *width = meta ? meta->width : 0;
+  if (height)
+    *height = meta ? meta->height : 0;
+  gst_clv_convert_error (error);
+  return bytes;
+}
+
 gconstpointer
 gst_clv_meta_read_records (GstClvMeta *meta, guint *count, GError **error)
 {

@@ -119,6 +119,10 @@ void gst_clv_meta_add_moved (GstBuffer *buffer, const GstClvMeta *meta,
 GBytes *gst_clv_meta_read_computed (GstClvMeta *meta, GError **error);
 /* The result in the buffer's frame, a list without its header. */
 GBytes *gst_clv_meta_read (GstClvMeta *meta, GError **error);
+/* The same for a public function that reads a dense result, with the size of
+ * the buffer's frame. Without a @meta that is 0 by 0, and the result NULL. */
+GBytes *gst_clv_meta_read_dense (
+    GstClvMeta *meta, gint *width, gint *height, GError **error);
 /* The records of a list, which are NULL only on error. */
 gconstpointer gst_clv_meta_read_records (
     GstClvMeta *meta, guint *count, GError **error);

@@ -20,9 +20,11 @@ plugin_init (GstPlugin *plugin)
   REGISTER ("cllktracker", gst_cl_lk_tracker);
   REGISTER ("clcameramotion", gst_cl_camera_motion);
   REGISTER ("cltvl1flow", gst_cl_tvl1_flow);
+  REGISTER ("clmotiondetect", gst_cl_motion_detect);
   REGISTER ("cloverlay", gst_cl_overlay);
   REGISTER ("clkeypointenc", gst_cl_keypoint_enc);
   REGISTER ("clflowenc", gst_cl_flow_enc);
+  REGISTER ("clmaskenc", gst_cl_mask_enc);
   return ok;
 }
 

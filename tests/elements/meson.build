@@ -11,6 +11,7 @@ element_tests = [
   ['geometry.c'],
   ['lk.c'],
   ['metas.c'],
+  ['motiondetect.c'],
   ['neighbours.c'],
   ['overlay.c'],
   ['random.c', 'recipe.c'],

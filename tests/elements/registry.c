@@ -14,6 +14,7 @@ static const char *const needs[][2] = {
   { "cloverlay", "clfast ! " },
   { "clkeypointenc", "clfast ! " },
   { "clflowenc", "cltvl1flow ! " },
+  { "clmaskenc", "clmotiondetect ! " },
 };
 
 /* Each is set on every element that has the property. */

@@ -2,6 +2,11 @@
 # shellcheck shell=bash source-path=SCRIPTDIR
 . "$(dirname "$0")/benchmarks.sh"
 
+if [ "${2:-}" = motion ]; then
+  need python3-opencv
+  build_benchmarks --no-peers
+  exec /usr/bin/python3 "$top/tests/bench/masks.py" "$1" "${@:3}"
+fi
 if [ "${2:-}" = shake ]; then
   clips=$1
   [ ! -d "$1/shaky" ] || clips=$1/shaky

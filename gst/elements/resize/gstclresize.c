@@ -56,14 +56,6 @@ place_picture (const GstClvFrame *frame)
       gst_clv_shape_from_info (out), align_x, align_y);
 }
 
-static ClvColorimetry
-get_colorimetry (const GstVideoInfo *info)
-{
-  return (ClvColorimetry){ gst_clv_matrix_from_info (info),
-    (info->chroma_site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
-    (info->chroma_site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0 };
-}
-
 static ClvResizeParams
 make_params (const GstClvFrame *frame, GstVideoRectangle picture)
 {
@@ -77,7 +69,8 @@ make_params (const GstClvFrame *frame, GstVideoRectangle picture)
     borders.bottom = frame->out.height - borders.top - picture.h / 2;
   }
   return (ClvResizeParams){ settings->method, borders, settings->border_color,
-    get_colorimetry (frame->in_info), get_colorimetry (frame->out_info) };
+    gst_clv_colorimetry_from_info (frame->in_info),
+    gst_clv_colorimetry_from_info (frame->out_info) };
 }
 
 static void
