@@ -100,13 +100,13 @@ GST_START_TEST (test_little_local_memory)
   g_autoptr (Picture) picture = picture_new ("NV12", 320, 240);
 
   layer_pose ("powervr");
-  g_autoptr (GstHarness) h =
-      harness_new ("clresize width=300 ! clbilateral ! clfast ! cllktracker ! "
-                   "cltvl1flow confidence=true ! cloverlay");
+  for (int i = 0; i < registry_count_device_elements (); i++) {
+    g_autoptr (GstHarness) h = harness_new ("%s", registry_chain (i));
 
-  g_free (digest_run (h, picture, 2, NULL, NULL));
-  assert_no_complaint (h);
-  ck_assert_int_le (layer_peak_local_memory (), 4096);
+    g_free (digest_run (h, picture, 2, NULL, NULL));
+    assert_no_complaint (h);
+    ck_assert_msg (layer_peak_local_memory () <= 4096, "%s", registry_name (i));
+  }
 }
 GST_END_TEST;
 
