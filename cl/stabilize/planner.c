@@ -166,15 +166,20 @@ settle_suspect (
 /* Blur or a flash ends all tracks too, and starting again there would make the
  * picture jump. So a cut counts only between frames whose motion is known, and
  * not if far fewer corners are left. Fine texture can make a cut look @blurred,
- * but real blur also changes the number of corners greatly. */
+ * but real blur changes the number of corners, or lets a few tracks through. */
 static gboolean
 may_be_cut (
     const ClvPlanner *planner, const ClvCameraFit *fit, gboolean blurred)
 {
-  int before = planner->n_corners, now = fit->n_points;
+  int before = planner->n_corners, now = fit->n_points, n_followed = 0;
 
-  return fit->status == CLV_CAMERA_CUT && before > 0 &&
-      (blurred ? 2 * now > before && 2 * before > now : 3 * now > before);
+  if (fit->status != CLV_CAMERA_CUT || before == 0)
+    return FALSE;
+  if (!blurred)
+    return now > before / 3;
+  for (int i = 0; i < now; i++)
+    n_followed += fit->points[i].followed;
+  return ABS (now - before) < before / 4 && n_followed <= before / 50;
 }
 
 void

@@ -99,7 +99,7 @@ world_track (World *world, int *n_tracks)
     ClvTrack *track = &corner->track;
     double at[2];
     gboolean visible =
-        locate (world, corner, at) && (!world->faint || i % 5 == 0);
+        locate (world, corner, at) && (!world->faint || i % 5 < 3);
 
     if (track->id != 0) {
       gboolean found = visible && test_random_double (0, 1) >= world->loss;

@@ -27,7 +27,7 @@ typedef struct
   double loss;
   /* The deviation of the last position of a track that is lost. */
   double scatter;
-  /* Whether nothing can be seen, or only a fifth of the corners. */
+  /* Whether nothing can be seen, or only three fifths of the corners. */
   gboolean dark, faint;
 
   /* Of ClvTrack: the last frame's list. */
