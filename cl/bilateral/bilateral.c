@@ -53,7 +53,7 @@ typedef struct
 /* As in bilateral.cl. */
 typedef struct
 {
-  cl_ulong extents;
+  cl_uint2 extents;
   cl_int radius;
   cl_float color_scale;
   cl_float space_scale;
@@ -97,7 +97,7 @@ make_window (const ClvBilateralParams *params, int radius)
   for (int i = 0; i <= radius; i++) {
     int extent = (int) sqrt (radius * radius - i * i);
 
-    window.extents |= (cl_ulong) extent << 4 * i;
+    window.extents.s[i / 8] |= (cl_uint) extent << 4 * (i % 8);
   }
   return window;
 }

@@ -6,7 +6,7 @@ typedef struct
 {
   /* Four bits for each distance from the centre: how far the disc of taps
    * reaches along the other axis there. */
-  ulong extents;
+  uint2 extents;
   int radius;
   /* A tap weighs 2^-((color_scale * colour distance)² + space_scale * r²). */
   float color_scale;
@@ -16,7 +16,10 @@ typedef struct
 INLINE int
 window_extent (Window window, int distance)
 {
-  return (int) (window.extents >> 4 * abs (distance)) & 15;
+  uint index = abs (distance);
+  uint eight = index < 8 ? window.extents.x : window.extents.y;
+
+  return (int) (eight >> 4 * (index % 8)) & 15;
 }
 
 /* reflect101() without a branch or a division: the distance to the nearest
