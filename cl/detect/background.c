@@ -16,7 +16,7 @@
  *   the gradient times the distance by which B may be out of place.
  *
  * The first three grow at once with the unrest: the highest mean score that
- * most cells around have, or the factor by which their colour has faded or
+ * most of the frame has, or the factor by which its colour has faded or
  * returned, if that is above 1. So a key frame, a switch to infrared
  * or a cut raises the threshold on the frame that it happens in, and speeds up
  * the learning. A pixel differs if the sum of its scores, averaged over 3x3

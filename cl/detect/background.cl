@@ -188,8 +188,24 @@ detect_measure_light (__global const float *picture,
   cells[CLV_CELL_INDEX (grid, UNREST, x, y)] = light.w;
 }
 
-/* Gives each cell the medians of 5x5 cells around it, two apart, so that an
- * object cannot pass for light. Rows of all four planes are launched. */
+/* Number @i of 5x5 cells that lie two apart around cell (@x, @y). Where that is
+ * empty, and for the unrest, its like in a lattice over the whole frame stands
+ * in, so that an object at the edge has no majority. */
+INLINE Floats
+load_voter (
+    __global const float *cells, ClvGrid grid, int plane, int x, int y, int i)
+{
+  float far = cells[CLV_CELL_INDEX (grid, plane,
+      (2 * (i % 5) + 1) * CLV_CELL_COLUMNS (grid) / 10,
+      (2 * (i / 5) + 1) * CLV_CELL_ROWS (grid) / 10)];
+  Floats near = load_floats (cells +
+      CLV_CELL_INDEX (grid, plane, x + 2 * (i % 5 - 2), y + 2 * (i / 5 - 2)));
+
+  return near < (plane == UNREST ? -EMPTY : EMPTY) ? near : (Floats) far;
+}
+
+/* Gives each cell the medians of its voters, so that an object cannot pass for
+ * light. Rows of all four planes are launched. */
 __kernel void
 detect_spread_light (
     __global const float *cells, __global float *light, ClvGrid grid)
@@ -200,20 +216,18 @@ detect_spread_light (
     return;
 
   FOR_COLUMNS (x, CLV_CELL_COLUMNS (grid)) {
-    int index = CLV_CELL_INDEX (grid, plane, x, y);
+
     Floats values[25], median = EMPTY;
     Ints count = 0;
 
 #pragma unroll
     for (int i = 0; i < 25; i++) {
-      values[i] = load_floats (
-          cells + index + 2 * ((i / 5 - 2) * CLV_CELL_STRIDE + i % 5 - 2));
+      values[i] = load_voter (cells, grid, plane, x, y, i);
       count += values[i] < EMPTY ? (Ints) 1 : (Ints) 0;
     }
     /* It is the least value that more than half of them do not exceed. */
     for (int i = 0; i < 25; i++) {
-      Floats value = load_floats (
-          cells + index + 2 * ((i / 5 - 2) * CLV_CELL_STRIDE + i % 5 - 2));
+      Floats value = load_voter (cells, grid, plane, x, y, i);
       Ints rank = 0;
 
 #pragma unroll
@@ -221,7 +235,8 @@ detect_spread_light (
         rank += values[j] <= value ? (Ints) 2 : (Ints) 0;
       median = rank > count && value < median ? value : median;
     }
-    store_floats (light + index, count > 0 ? median : (Floats) 0);
+    store_floats (light + CLV_CELL_INDEX (grid, plane, x, y),
+        count > 0 ? median : (Floats) 0);
   }
 }
 

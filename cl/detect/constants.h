@@ -12,7 +12,7 @@
  * it, the first of these counts twice. */
 #define LUMA_SHARE 0.03f
 #define CHROMA_SHARE 0.05f
-#define TEXTURE_SHARE 0.1f
+#define TEXTURE_SHARE 0.2f
 #define SOFT_SHADOW 0.5f
 /* A change of light is known only to this share of itself, and may tint even
  * grey as if it had this saturation. */
@@ -24,7 +24,7 @@
 /* The squared saturation of a picture that has no colour. */
 #define COLOURLESS 0.3f
 /* How far the background may be out of place, under a still camera. */
-#define SLACK 0.3f
+#define SLACK 0.4f
 
 /* The sum of squared scores at which a pixel differs. Its evidence is counted
  * in hundredths of that, up to a limit, so that no one pixel decides. */
@@ -32,12 +32,12 @@
 #define EVIDENCE_UNIT 100
 #define MAX_EVIDENCE 250
 /* The squared scores that are striking, and that count as recent change. */
-#define STRIKING_TEXTURE 16.0f
+#define STRIKING_TEXTURE 22.0f
 #define STRIKING_CHROMA 40.0f
 #define CHANGING 9.0f
 /* This share of the luma score adds to the first, since noise hides an edge
  * long before it hides the step. */
-#define STRIKING_LUMA_SHARE 0.1f
+#define STRIKING_LUMA_SHARE 0.15f
 /* A shadow keeps the hue to within the first of these, and from its far edge
  * inwards grows no brighter than the second in two rows. */
 #define SHADOW_TINT 10.0f

@@ -157,8 +157,12 @@ find_light (const ReferenceScene *scene)
         int x = i % columns + 2 * (j % 5 - 2),
             y = i / columns + 2 * (j / 5 - 2);
 
-        if (x >= 0 && y >= 0 && x < columns && y < rows &&
-            !isnan (cells[y * columns + x].v[k]))
+        if (k == 3 || x < 0 || y < 0 || x >= columns || y >= rows ||
+            isnan (cells[y * columns + x].v[k])) {
+          x = (2 * (j % 5) + 1) * columns / 10;
+          y = (2 * (j / 5) + 1) * rows / 10;
+        }
+        if (!isnan (cells[y * columns + x].v[k]))
           values[n++] = cells[y * columns + x].v[k];
       }
       qsort (values, n, sizeof *values, ascending);
