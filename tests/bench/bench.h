@@ -27,6 +27,7 @@ extern const BenchCase bench_lk_cases[];
 extern const BenchCase bench_camera_cases[];
 extern const BenchCase bench_tvl1_cases[];
 extern const BenchCase bench_warp_cases[];
+extern const BenchCase bench_detect_cases[];
 
 ClvQueue *bench_queue (Bench *bench);
 

@@ -19,6 +19,7 @@ static const BenchCase *const tables[] = {
   bench_camera_cases,
   bench_tvl1_cases,
   bench_warp_cases,
+  bench_detect_cases,
   NULL,
 };
 

@@ -1,8 +1,8 @@
-bench_cases = ['bilateral.c', 'camera.c', 'fast.c', 'lk.c', 'lk-job.c', 'resize.c', 'tvl1.c', 'flow-run.c',
+bench_cases = ['bilateral.c', 'camera.c', 'detect.c', 'fast.c', 'lk.c', 'lk-job.c', 'resize.c', 'tvl1.c', 'flow-run.c',
   'warp.c', '../reference/tvl1.c', '../reference/match.c']
 accuracy_sources = ['accuracy-flow.c', 'accuracy-tracks.c', 'flow-run.c', 'lk-job.c']
 opencv_sources = ['opencv.cpp', 'opencv-bilateral.cpp', 'opencv-camera.cpp',
-  'opencv-fast.cpp', 'opencv-lk.cpp',
+  'opencv-detect.cpp', 'opencv-fast.cpp', 'opencv-lk.cpp',
   'opencv-resize.cpp', 'opencv-tvl1.cpp', 'opencv-warp.cpp']
 npp_sources = ['npp-bilateral.c', 'npp-peer.c', 'npp-resize.c', 'npp-warp.c']
 

@@ -44,6 +44,8 @@ static const PipelineCase cases[] = {
           TRUE } },
   { "eight streams of it, against one", { TRACKER, "NV12", 1920, 1080 },
       .rival = TRACKER, .streams = 8 },
+  { "clmotiondetect camera-motion=none, NV12",
+      { "clmotiondetect camera-motion=none", "NV12", 1920, 1080 } },
   { "all five, NV12 to 720p", { ALL_FIVE, "NV12", 1920, 1080 }, 0, 250 },
 };
 
