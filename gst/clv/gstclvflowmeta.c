@@ -181,15 +181,8 @@ read_part (GstClvFlowMeta *flow, gboolean confidence, gint *width, gint *height,
     GError **error)
 {
   GstClvMeta *meta = (GstClvMeta *) flow;
+  GBytes *both = gst_clv_meta_read_dense (meta, width, height, error);
 
-  if (width)
-    *width = meta ? meta->width : 0;
-  if (height)
-    *height = meta ? meta->height : 0;
-
-  GBytes *both = meta ? gst_clv_meta_read (meta, error) : NULL;
-
-  gst_clv_convert_error (error);
   if (!both)
     return NULL;
 

@@ -88,7 +88,7 @@ gst_cl_flow_enc_encode (const GstClvEncoderFrame *frame, GError **error)
   const Settings *settings = frame->settings;
   GstClvMeta *meta =
       (GstClvMeta *) gst_clv_buffer_get_flow_meta (frame->buffer);
-  GBytes *bytes = meta ? gst_clv_meta_read (meta, error) : NULL;
+  GBytes *bytes = meta ? gst_clv_encoder_read_dense (frame, meta, error) : NULL;
 
   if (!meta && frame->index == 1)
     gst_clv_post_warning (frame->element,
@@ -99,15 +99,6 @@ gst_cl_flow_enc_encode (const GstClvEncoderFrame *frame, GError **error)
     return NULL;
 
   gint width = meta->width, height = meta->height;
-
-  if (width != frame->width || height != frame->height) {
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "The flow is for a %dx%d frame, but an element has made it %dx%d "
-        "without telling the meta. Resize with clresize.",
-        width, height, frame->width, frame->height);
-    return NULL;
-  }
-
   const gfloat *field = g_bytes_get_data (bytes, NULL);
 
   if (settings->output == OUTPUT_FLO)
