@@ -11,6 +11,8 @@
 #define BACKGROUND_COLOR ((float3) (0.3f, 0.85f, 1))
 #define FOREGROUND_COLOR ((float3) (1, 0.4f, 0.15f))
 #define NEW_TRACK_COLOR ((float3) (0.7f, 0.7f, 0.7f))
+#define MASK_COLOR ((float3) (1, 0.15f, 0.6f))
+#define MASK_OPACITY 0.45f
 #define LINE_PEN 0.8f
 #define HEAD_RADIUS 2.3f
 #define TRAIL_PEN 0.95f
@@ -296,4 +298,59 @@ show_doubt (IN_PLANE (confidence), OUT_PLANE (flow), int width)
   float doubt = 1 - ROW (const float, confidence, y)[x];
 
   ROW (float2, flow, y)[x] = (float2) (doubt, 0);
+}
+
+/* Two neighbours in a row of the mask, whose edge repeats. */
+INLINE float2
+read_pair (IN_PLANE (mask), int2 size, int x, int y)
+{
+  __global const uchar *row = ROW (const uchar, mask, CLAMP (y, 0, size.y - 1));
+
+  return (float2) (row[MAX (x, 0)], row[MIN (x + 1, size.x - 1)]);
+}
+
+/* The first pixel of the canvas at or after a point of the mask. */
+INLINE int2
+find_pixel (Canvas canvas, float4 transform, int2 size, int2 point)
+{
+  float2 at = clamp (
+      convert_float2 (point), (float2) -0.5f, convert_float2 (size) - 0.5f);
+
+  return convert_int2 (clamp (ceil (scale_point (transform, at)), (float2) 0,
+      convert_float2 (canvas.size)));
+}
+
+/* Tints where the mask, interpolated bilinearly, is over half. A work-item has
+ * the pixels between the centres of four of the mask's. */
+__kernel void
+draw_mask (OUT_PLANE (layer), Canvas canvas, IN_PLANE (mask), int2 size,
+    float4 transform)
+{
+  int2 corner = (int2) (get_global_id (0), get_global_id (1)) - 1;
+
+  if (corner.x >= size.x || corner.y >= size.y)
+    return;
+
+  float2 top = read_pair (PLANE (mask), size, corner.x, corner.y);
+  float2 bottom = read_pair (PLANE (mask), size, corner.x, corner.y + 1);
+
+  if (top.x + top.y + bottom.x + bottom.y == 0)
+    return;
+
+  /* A flip exchanges the two. */
+  int2 from = find_pixel (canvas, transform, size, corner);
+  int2 to = find_pixel (canvas, transform, size, corner + 1);
+  uint word = (uint) (MASK_OPACITY * 255) << 24 | pack_color (MASK_COLOR);
+
+  for (int y = MIN (from.y, to.y); y < MAX (from.y, to.y); y++) {
+    float2 row =
+        top + ((y - transform.w) / transform.y - corner.y) * (bottom - top);
+
+    for (int x = MIN (from.x, to.x); x < MAX (from.x, to.x); x++) {
+      float across = (x - transform.z) / transform.x - corner.x;
+
+      if (row.x + across * (row.y - row.x) > 127.5f)
+        ROW (uint, layer, y)[x] = word;
+    }
+  }
 }

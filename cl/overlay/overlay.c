@@ -42,7 +42,7 @@ struct _ClvOverlay
   ClvProgram *marks_program, *compose_program;
   ClvKernel *clear, *extend_trails;
   ClvKernel *draw_keypoints, *draw_tracks, *draw_arrows, *draw_lines;
-  ClvKernel *show_doubt, *compose;
+  ClvKernel *draw_mask, *show_doubt, *compose;
   /* All zero between runs. */
   ClvPlane layer;
   /* A flow whose colours show a confidence. */
@@ -120,6 +120,7 @@ build (ClvOverlay *overlay)
   overlay->extend_trails = clv_program_kernel (marks, "extend_trails", 32, 1);
   overlay->draw_keypoints = clv_program_kernel (marks, "draw_keypoints", 32, 1);
   overlay->draw_tracks = clv_program_kernel (marks, "draw_tracks", 32, 1);
+  overlay->draw_mask = clv_program_kernel (marks, "draw_mask", 32, 2);
   overlay->draw_arrows = clv_program_kernel (marks, "draw_arrows", 32, 1);
   overlay->show_doubt = clv_program_kernel (marks, "show_doubt", 32, 1);
   overlay->draw_lines =
@@ -207,6 +208,15 @@ draw_marks (ClvOverlay *overlay, const ClvOverlayParams *params,
     int words = (int) (whole.size / sizeof (cl_uint));
 
     clv_launch (overlay->clear, words, 1, CLV_ARRAY (&whole), CLV_INT (words));
+  }
+
+  /* It comes first, as it overwrites the layer. */
+  if (input->mask) {
+    cl_int2 size = { { input->mask->width, input->mask->height } };
+
+    clv_launch (overlay->draw_mask, size.s[0] + 1, size.s[1] + 1,
+        CLV_OUT (layer), CLV_VALUE (canvas), CLV_IN (input->mask),
+        CLV_VALUE (size), CLV_VALUE (input->mask_transform));
   }
 
   if (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS)
@@ -315,7 +325,7 @@ clv_overlay_run (ClvOverlay *overlay, const ClvOverlayParams *params,
 {
   g_return_if_fail (in->format->common);
 
-  gboolean has_marks = input->keypoints || input->tracks ||
+  gboolean has_marks = input->mask || input->keypoints || input->tracks ||
       input->n_lines > 0 ||
       (input->flow && params->flow == CLV_OVERLAY_FLOW_ARROWS);
   Field field = { 0 };

@@ -65,6 +65,10 @@ typedef struct
   ClvScaling flow_transform;
   /* Of the frame that the flow was computed on. */
   int flow_frame_width, flow_frame_height;
+  /* Bytes, of 255 where something moves. Its transform starts at its own
+   * pixels. */
+  const ClvPlane *mask;
+  ClvScaling mask_transform;
 } ClvOverlayInput;
 
 /* Draws results on frames of every 8-bit format. */

@@ -24,7 +24,7 @@
 
 typedef struct
 {
-  gboolean keypoints, tracks, camera;
+  gboolean mask, keypoints, tracks, camera;
   ClvOverlayParams params;
 } Settings;
 
@@ -104,6 +104,28 @@ outline_motion (const GstClvCameraMotion *motion, const ClvFrame *picture,
     memcpy (lines[i].color, colors[motion->status], sizeof lines[i].color);
 }
 
+/* Lets @input draw the frame's mask, if there is one, as @plane. */
+static void
+add_mask (GstClvFrame *frame, ClvOverlayInput *input, ClvPlane *plane)
+{
+  GstClvDeviceResult mask =
+      gst_clv_frame_use_result (frame, GST_CLV_MASK_META_API_TYPE);
+  ClvScaling by = mask.scaling;
+
+  if (!mask.data.mem)
+    return;
+
+  gfloat x = (gfloat) mask.width / mask.grid_width;
+  gfloat y = (gfloat) mask.height / mask.grid_height;
+
+  *plane = (ClvPlane){ mask.data.mem, 0, mask.grid_width, mask.grid_width,
+    mask.grid_height, 1 };
+  input->mask = plane;
+  input->mask_transform = (ClvScaling){ by.scale_x * x, by.scale_y * y,
+    by.offset_x + by.scale_x * (x - 1) / 2,
+    by.offset_y + by.scale_y * (y - 1) / 2 };
+}
+
 /* An interlaced frame is drawn on whole: the results describe the frame, and
  * drawing mixes no rows of the picture. */
 static void
@@ -119,6 +141,7 @@ gst_cl_overlay_render (GstClvFrame *frame)
       can_draw_flow (frame, params.flow), frame, GST_CLV_FLOW_META_API_TYPE);
   ClvPlane field = { flow.data.mem, 0, flow.grid_width * CLV_FLOW_PIXEL_SIZE,
     flow.grid_width, flow.grid_height, CLV_FLOW_PIXEL_SIZE };
+  ClvPlane mask;
   ClvOverlayInput input = {
     .keypoints = keypoints.data.mem ? &keypoints.data : NULL,
     .keypoints_transform = keypoints.scaling,
@@ -145,6 +168,8 @@ gst_cl_overlay_render (GstClvFrame *frame)
     input.background_offset = sizeof *motion;
     input.n_background = (gint) motion->inliers;
   }
+  if (settings->mask)
+    add_mask (frame, &input, &mask);
   if (!frame->has_history)
     clv_overlay_reset (frame->algorithm);
   params.matrix = gst_clv_matrix_from_info (frame->in_info);
@@ -176,6 +201,9 @@ add_properties (gpointer klass)
           "background",
           TRUE, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (camera) },
+    { g_param_spec_boolean ("mask", "Mask",
+          "Tint the pixels where something moves", TRUE, GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (mask) },
     { g_param_spec_enum ("flow", "Flow", "How to draw optical flow",
           gst_clv_register_enum ("GstClOverlayFlow", styles),
           CLV_OVERLAY_FLOW_COLOR, GST_CLV_PARAM_LIVE),

@@ -41,9 +41,13 @@ frame_new (const char *format, int scale, int left)
 static void
 play (GstHarness *h, int count, int left, int step)
 {
-  for (int i = 0; i < count; i++) {
-    g_autoptr (Picture) picture = frame_new ("GRAY8", 1, left + i * step);
+  g_autoptr (Picture) picture = NULL;
 
+  for (int i = 0; i < count; i++) {
+    if (i == 0 || step != 0) {
+      g_clear_pointer (&picture, picture_free);
+      picture = frame_new ("GRAY8", 1, left + i * step);
+    }
     ck_assert_int_eq (harness_push (h, picture), GST_FLOW_OK);
   }
 }
@@ -187,6 +191,39 @@ GST_START_TEST (test_encoder)
 
   ck_assert_int_eq (picture_max_difference (got, black), 0);
   harness_assert_message (alone, GST_MESSAGE_WARNING, "clmotiondetect");
+}
+GST_END_TEST;
+
+/* It tints the mask's pixels and no others, but for ties along the outline. */
+GST_START_TEST (test_overlay)
+{
+  static const char *const ways[] = {
+    "clresize width=301 height=260 add-borders=true",
+    "clwarp video-direction=180", "clwarp video-direction=90r"
+  };
+  g_autoptr (GstHarness) h =
+      harness_new (DETECT "! %s ! cloverlay", ways[__i__]);
+  g_autoptr (GstHarness) plain =
+      harness_new (DETECT "! %s ! cloverlay mask=false", ways[__i__]);
+  g_autoptr (GstBuffer) buffer = find_square (h, "BGRx", 1);
+  g_autoptr (GstBuffer) untinted = find_square (plain, "BGRx", 1);
+  g_autoptr (Picture) got = harness_picture (h, buffer);
+  g_autoptr (Picture) under = harness_picture (plain, untinted);
+  int width, height, tinted = 0, wrong = 0;
+  const guint8 *mask = gst_clv_mask_meta_get_pixels (
+      gst_clv_buffer_get_mask_meta (buffer), &width, &height, NULL);
+
+  for (int i = 0; i < width * height; i++) {
+    int x = i % width, y = i / width;
+    int redness = picture_get (got, 0, x, y) - picture_get (got, 1, x, y) -
+        (picture_get (under, 0, x, y) - picture_get (under, 1, x, y));
+    gboolean is_tinted = redness > 50;
+
+    wrong += is_tinted != (mask[i] != 0);
+    tinted += is_tinted;
+  }
+  ck_assert_int_gt (tinted, SIDE * SIDE / 2);
+  ck_assert_int_le (wrong, 2);
 }
 GST_END_TEST;
 
@@ -382,6 +419,7 @@ clmotiondetect_suite (void)
   tcase_add_loop_test (tcase, test_box_and_mask, 0, 3);
   tcase_add_test (tcase, test_results_follow_the_picture);
   tcase_add_test (tcase, test_encoder);
+  tcase_add_loop_test (tcase, test_overlay, 0, 3);
   tcase_add_test (tcase, test_durations);
   tcase_add_test (tcase, test_zones);
   tcase_add_test (tcase, test_ignore_and_min_size);
