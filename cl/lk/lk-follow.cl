@@ -24,8 +24,10 @@
 /* Above this on the coarsest level, that is searched again on plain brightness.
  */
 #define RETRY_MISFIT 0.1f
-/* Below this on a coarse level, the next level has nothing to add. */
+/* Below this on a coarse level, the next level has nothing to add. Nor has any
+ * but the finest, if the motion is also within so many pixels of the last. */
 #define SKIP_MISFIT 0.05f
+#define STEADY_REACH 1.0f
 /* The coarsest level of the search back. A small window finds a fair match in
  * any picture, even after a cut, so the wide window there must fit too, unless
  * the match is nearly perfect. */
@@ -230,7 +232,10 @@ descend (SettingsPointer settings, SHARED Job *job, SHARED State *state,
       state->agreed = misfit < CONTEXT_MISFIT;
     /* A new track skips nothing, as it has no second attempt. */
     if (pass > 1 && misfit < SKIP_MISFIT && job->old_anchor)
-      pass--;
+      pass = squared_length (found.position - job->start - job->motion) <
+              STEADY_REACH * STEADY_REACH
+          ? 1
+          : pass - 1;
     job->stage = STAGE_FORWARD;
   }
   job->estimate = found.position;

@@ -175,9 +175,9 @@ add_template (Run *sums, Cell cell)
   sums[SUM_GY_GY] += wy * cell.gy;
 }
 
-/* A CPU has too few registers for all the sums, and makes those of the template
- * in a pass of their own. */
-#define TWO_PASSES (LANES > 1)
+/* A CPU without AVX-512 has too few registers for all the sums, and makes those
+ * of the template in a pass of their own. */
+#define TWO_PASSES (LANES == 8)
 
 /* A row, interpolated across and less @centre. */
 INLINE Run
@@ -264,7 +264,7 @@ measure_shift (Scratch scratch, Share share, SHARED const Search *s,
   if (!c->reweigh)
     compare (
         scratch, share, s->to, s->window, centre, c->fit, false, false, sums);
-  else if (TWO_PASSES && s->fresh && window_within (s->to, s->window, 0, 1))
+  else if (LANES > 1 && s->fresh && window_within (s->to, s->window, 0, 1))
     compare (
         scratch, share, s->to, s->window, centre, c->fit, true, false, sums);
   else

@@ -20,7 +20,7 @@
 /* On a Mali, the work-items of a track share a part of a buffer: a Workspace of
  * at most this many bytes, and the window's cells. So that the buffer stays
  * small, a launch takes at most this many tracks. */
-#define MAX_WORKSPACE 5504
+#define MAX_WORKSPACE 2688
 #define MALI_TRACKS 1024
 /* The bytes before the pixels of an anchor. */
 #define ANCHOR_HEADER 64
@@ -62,8 +62,13 @@ struct _ClvLk
   ClvArray grid, added, hints, workspaces;
 };
 
-/* Work-items that share a track, and that share the list. */
-static const int track_group[CLV_N_VARIANTS] = { 1, 128, 64 };
+/* Work-items that share a track, by method, and that share the list. The robust
+ * method has many rounds on a small window, where a Mali would spend most of a
+ * larger group's time on adding up its parts. */
+static const int track_group[2][CLV_N_VARIANTS] = {
+  [CLV_LK_CLASSIC] = { 1, 128, 64 },
+  [CLV_LK_ROBUST] = { 1, 128, 16 },
+};
 static const int select_group[CLV_N_VARIANTS] = { 1, 256, 128 };
 
 ClvLk *
@@ -229,9 +234,9 @@ ensure_kernels (ClvLk *lk, ClvLkMethod method)
         "-DMAX_WINDOW=%d -DMAX_WORKSPACE=%d -DANCHOR_HEADER=%d "
         "-DMAX_GROUP=%d%s",
         CLV_LK_MAX_WINDOW, MAX_WORKSPACE, ANCHOR_HEADER,
-        track_group[queue->variant], robust ? " -DROBUST" : "");
-    lk->track[method] = clv_program_kernel (
-        lk->track_programs[method], "track", track_group[queue->variant], 1);
+        track_group[method][queue->variant], robust ? " -DROBUST" : "");
+    lk->track[method] = clv_program_kernel (lk->track_programs[method], "track",
+        track_group[method][queue->variant], 1);
   }
   if (!lk->select_program) {
     lk->select_program = clv_program_new (queue,

@@ -112,6 +112,8 @@ static ReferenceMatch
 descend_pyramid (Job *job)
 {
   ReferenceMatch match = { job->track->x, job->track->y };
+  ReferenceMatch steady = { match.x + job->track->dx,
+    match.y + job->track->dy };
 
   for (int pass = job->first_pass; pass >= 0; pass--) {
     ReferenceMatch start = match;
@@ -128,7 +130,7 @@ descend_pyramid (Job *job)
     else
       job->agreed &= distance (match, start) <= 0.5 * (1 << pass);
     if (pass > 1 && match.misfit < 0.05 && job->track->anchor.picture)
-      pass--;
+      pass = distance (match, steady) < 1 ? 1 : pass - 1;
   }
   return match;
 }
