@@ -2,104 +2,124 @@
 /* Makes a grid of a conversion on a GPU, four pixels a work-item. */
 #include "cl/resize/quads.cl"
 
-/* Up to three sources that are sampled alike, and so share their weights. */
+/* A grid's first source, or its others, which are sampled alike and so share
+ * their weights. */
 typedef struct
 {
+  /* Their offsets lead to the first row that the work-item needs. */
   Input x, y, z;
-  int count;
+  /* @y is in use if this is above 2, and @z if it is above 3. */
+  int n_sources;
   ClvConvertSource layout;
+  int x_taps, y_taps;
+  /* Where the tables have the entry of the work-item's row, and that of column
+   * x less x words. Offsets in bytes take fewer registers than pointers. */
+  uint row, columns;
 } Sources;
 
-INLINE Input
-find_input (IN_PLANE (src), ClvConvertSource source)
+INLINE int
+first_tap (Entry tables, uint entry)
 {
-  return (Input){ src, src_offset + source.offset, src_stride };
+  return *(Entry) ((__global const uchar *) tables + entry);
 }
 
 INLINE float
-load_sample (Input in, ClvConvertSource layout, int x, int y)
+weight_at (Entry tables, uint entry, uint tap)
 {
-  uint at = in.offset + in.stride * y + layout.step * x;
+  return as_float (first_tap (tables, entry + 4 * BLOCK * (1 + tap)));
+}
 
+INLINE Input
+find_input (IN_PLANE (src), ClvConvertSource source, int y)
+{
+  return (
+      Input){ src, src_offset + source.offset + src_stride * y, src_stride };
+}
+
+/* The sample that is @at bytes after the input's offset. */
+INLINE float
+load_sample (Input in, ClvConvertSource layout, uint at)
+{
   if (layout.size == 1)
-    return AT (uchar, in, at);
+    return AT (uchar, in, in.offset + at);
   if (layout.size == 4)
-    return AT (float, in, at);
+    return AT (float, in, in.offset + at);
 
-  uint sample = AT (ushort, in, at);
+  uint sample = AT (ushort, in, in.offset + at);
 
   return layout.big_endian ? SWAP_BYTES (sample) : sample;
 }
 
-/* Between the sample at (@x, @y) and its three neighbours, whose shares along
- * each axis are @far. */
+/* Between the sample at @at and the next in its row, whose share is @right. */
 INLINE float
-bilinear (Input in, ClvConvertSource layout, int x, int y, float2 far)
+between (Input in, ClvConvertSource layout, uint at, float right)
 {
-  float upper_left = load_sample (in, layout, x, y);
-  float upper_right = load_sample (in, layout, x + 1, y);
-  float lower_left = load_sample (in, layout, x, y + 1);
-  float lower_right = load_sample (in, layout, x + 1, y + 1);
-  float upper = upper_left + far.x * (upper_right - upper_left);
-  float lower = lower_left + far.x * (lower_right - lower_left);
+  float left = load_sample (in, layout, at);
 
-  return upper + far.y * (lower - upper);
+  return left + right * (load_sample (in, layout, at + layout.step) - left);
 }
 
-/* With @size a constant, the four loads of each source are issued together. */
-INLINE float3
-filter_2x2 (Sources in, Entry column, Entry row, int size)
+INLINE float
+bilinear (Input in, ClvConvertSource layout, uint at, float right, float lower)
+{
+  float upper = between (in, layout, at, right);
+
+  return upper + lower * (between (in, layout, at + in.stride, right) - upper);
+}
+
+/* One or two sources at column @x, with two taps on each axis. With @size a
+ * constant, the four loads of each are issued together. */
+INLINE float4
+filter_2x2 (Sources in, Entry tables, int x, int size)
 {
   ClvConvertSource layout = { 0, in.layout.step, size, false };
-  float2 far = (float2) (WEIGHTS (float, column, 1), WEIGHTS (float, row, 1));
-  int x = *column, y = *row;
-  float3 value = 0;
+  float right = weight_at (tables, in.columns + 4 * x, 1);
+  float lower = weight_at (tables, in.row, 1);
+  uint at = first_tap (tables, in.columns + 4 * x) * layout.step;
 
-  value.x = bilinear (in.x, layout, x, y, far);
-  if (in.count > 1)
-    value.y = bilinear (in.y, layout, x, y, far);
-  if (in.count > 2)
-    value.z = bilinear (in.z, layout, x, y, far);
-  return value;
+  return (float4) (bilinear (in.x, layout, at, right, lower),
+      in.n_sources > 2 ? bilinear (in.y, layout, at, right, lower) : 0, 0, 0);
 }
 
-INLINE float3
-filter_any (Sources in, const Layer *layer, Entry column, Entry row)
+INLINE float4
+filter_any (Sources in, Entry tables, int x)
 {
-  float3 sum = 0;
-  int x = *column, y = *row;
+  float4 sum = 0;
 
-  for (int j = 0; j < layer->y_taps; j++) {
-    for (int i = 0; i < layer->x_taps; i++) {
-      float weight = WEIGHTS (float, column, i) * WEIGHTS (float, row, j);
+  for (int i = 0; i < in.x_taps; i++) {
+    uint at = (first_tap (tables, in.columns + 4 * x) + i) * in.layout.step;
+    float across = weight_at (tables, in.columns + 4 * x, i);
 
-      sum.x += weight * load_sample (in.x, in.layout, x + i, y + j);
-      if (in.count > 1)
-        sum.y += weight * load_sample (in.y, in.layout, x + i, y + j);
-      if (in.count > 2)
-        sum.z += weight * load_sample (in.z, in.layout, x + i, y + j);
+    for (int j = 0; j < in.y_taps; j++) {
+      float weight = across * weight_at (tables, in.row, j);
+
+      sum.x += weight * load_sample (in.x, in.layout, at + j * in.x.stride);
+      if (in.n_sources > 2)
+        sum.y += weight * load_sample (in.y, in.layout, at + j * in.y.stride);
+      if (in.n_sources > 3)
+        sum.z += weight * load_sample (in.z, in.layout, at + j * in.z.stride);
     }
   }
   return sum;
 }
 
-/* The sources at pixel (@x, @y) of the grid. */
-INLINE float3
-resample (Sources in, Entry tables, const Layer *layer, int x, int y)
+INLINE float4
+resample (Sources in, Entry tables, int x)
 {
-  Entry column = table_entry (tables + layer->columns, layer->x_taps, x);
-  Entry row = table_entry (tables + layer->rows, layer->y_taps, y);
-  bool two_taps = layer->x_taps == 2 && layer->y_taps == 2;
+  /* With && in place of &, Mesa would keep each branch's flag in a register. */
+  int size = in.layout.size *
+      ((in.x_taps == 2) & (in.y_taps == 2) & (in.n_sources <= 3) &
+          !in.layout.big_endian);
 
-  if (two_taps && in.layout.size == 1)
-    return filter_2x2 (in, column, row, 1);
-  if (two_taps && in.layout.size == 2 && !in.layout.big_endian)
-    return filter_2x2 (in, column, row, 2);
-  return filter_any (in, layer, column, row);
+  if (size == 1)
+    return filter_2x2 (in, tables, x, 1);
+  if (size == 2)
+    return filter_2x2 (in, tables, x, 2);
+  return filter_any (in, tables, x);
 }
 
 INLINE uint
-mix_word (const ClvConvertGrid *grid, float first, float3 rest)
+mix_word (const ClvConvertGrid *grid, float first, float4 rest)
 {
   float4 sum = grid->constants + first * grid->shares[0] +
       rest.x * grid->shares[1] + rest.y * grid->shares[2] +
@@ -153,24 +173,31 @@ convert (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), IN_PLANE (src3),
   if (x >= first.width || y >= first.height)
     return;
 
-  Input src = find_input (PLANE (src0), grid.sources[0]);
-  Sources alone = { src, src, src, 1, grid.sources[0] };
-  Sources others = { find_input (PLANE (src1), grid.sources[1]),
-    find_input (PLANE (src2), grid.sources[2]),
-    find_input (PLANE (src3), grid.sources[3]), grid.n_sources - 1,
-    grid.sources[1] };
+  uint row = 4 * (first.rows + entry_index (first.y_taps, y));
+  Input src =
+      find_input (PLANE (src0), grid.sources[0], first_tap (tables, row));
+  Sources alone = { src, src, src, 1, grid.sources[0], first.x_taps,
+    first.y_taps, row,
+    4 * (first.columns + entry_index (first.x_taps, x) - x) };
+
+  row = 4 * (rest.rows + entry_index (rest.y_taps, y));
+  Sources others = { find_input (PLANE (src1), grid.sources[1],
+                         first_tap (tables, row)),
+    find_input (PLANE (src2), grid.sources[2], first_tap (tables, row)),
+    find_input (PLANE (src3), grid.sources[3], first_tap (tables, row)),
+    grid.n_sources, grid.sources[1], rest.x_taps, rest.y_taps, row,
+    4 * (rest.columns + entry_index (rest.x_taps, x) - x) };
   uint4 words = grid.border;
 
-  /* One pixel at a time keeps a Mali within the registers that it has at full
-   * occupancy. Each word enters at the end and moves up. */
-#pragma nounroll
-  for (int i = x; i < x + 4 && y >= first.top && y < first.bottom; i++) {
-    uint word = grid.border;
+  /* One pixel at a time, from the right, keeps a Mali within the registers that
+   * it has at full occupancy. */
+  if (y >= first.top && y < first.bottom) {
+    for (int i = min (x + 4, first.right) - 1; i >= x; i--) {
+      float4 values = grid.n_sources > 1 ? resample (others, tables, i) : 0;
+      uint word = mix_word (&grid, resample (alone, tables, i).x, values);
 
-    if (i >= first.left && i < first.right)
-      word = mix_word (&grid, resample (alone, tables, &first, i, y).x,
-          others.count > 0 ? resample (others, tables, &rest, i, y) : 0);
-    words = (uint4) (words.yzw, word);
+      words = (uint4) (i < first.left ? grid.border : word, words.xyz);
+    }
   }
   if (grid.big_endian)
     words = SWAP_BYTES (words);
@@ -196,16 +223,17 @@ filter_to_floats (IN_PLANE (src), OUT_PLANE (dst),
   if (x >= layer.width || y >= layer.height)
     return;
 
-  Input in = find_input (PLANE (src), source);
   Entry column = table_entry (tables + layer.columns, layer.x_taps, x);
   Entry row = table_entry (tables + layer.rows, layer.y_taps, y);
+  Input in = find_input (PLANE (src), source, *row);
   float sum = 0, lost = 0;
 
   for (int j = 0; j < layer.y_taps; j++) {
     for (int i = 0; i < layer.x_taps; i++) {
       float term = lost +
           WEIGHTS (float, column, i) * WEIGHTS (float, row, j) *
-              load_sample (in, source, *column + i, *row + j);
+              load_sample (
+                  in, source, (*column + i) * source.step + j * in.stride);
       float total = sum + term;
 
       lost = term - (total - sum);

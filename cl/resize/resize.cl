@@ -12,10 +12,17 @@ typedef ClvResizeLayer Layer;
  * are BLOCK apart, so that those of neighbouring entries load as a vector. */
 typedef __global const int *Entry;
 
+/* Where the entry of output @index starts in its table. */
+INLINE uint
+entry_index (int taps, uint index)
+{
+  return index + index / BLOCK * BLOCK * taps;
+}
+
 INLINE Entry
 table_entry (Entry table, int taps, uint index)
 {
-  return table + (index + index / BLOCK * BLOCK * taps);
+  return table + entry_index (taps, index);
 }
 
 #define WEIGHTS(type, entry, tap) \
