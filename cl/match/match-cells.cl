@@ -108,30 +108,35 @@ typedef struct
 
 #define CENSUS(plane) ((Census){ plane + plane##_offset, plane##_stride })
 
-#ifdef VARIANT_CPU
-#define load_codes(p) as_uint4 (load_uchar16 (p))
-#else
-#define load_codes(p) vload4 (0, (__global const uint *) (p))
-#endif
-
-/* The codes of the cell-sized patch at @corner. */
-INLINE uint16
-patch_at (Census census, int2 corner)
+INLINE __global const uchar *
+codes_at (Census census, int2 at)
 {
-  __global const uchar *p =
-      census.codes + (uint) (corner.y * census.stride + 4 * corner.x);
-  uint stride = census.stride;
-
-  return (uint16) (load_codes (p), load_codes (p + stride),
-      load_codes (p + 2 * stride), load_codes (p + 3 * stride));
+  return census.codes + (uint) (at.y * census.stride + 4 * at.x);
 }
 
-INLINE int
-count_bits (uint16 bits)
-{
 #ifdef VARIANT_CPU
-  /* PoCL's popcount() works on quarters of the vector. This sums within pairs
-   * of bits, nibbles and then bytes. */
+
+/* The codes of a cell's worth of pixels. */
+typedef uint16 Patch;
+
+INLINE Patch
+patch_at (Census census, int2 corner)
+{
+  __global const uchar *p = codes_at (census, corner);
+
+  return (Patch) (as_uint4 (load_uchar16 (p)),
+      as_uint4 (load_uchar16 (p + census.stride)),
+      as_uint4 (load_uchar16 (p + 2 * census.stride)),
+      as_uint4 (load_uchar16 (p + 3 * census.stride)));
+}
+
+/* PoCL's popcount() works on quarters of the vector. This sums within pairs of
+ * bits, nibbles and then bytes. */
+INLINE int
+count_differences (Patch a, Patch b)
+{
+  uint16 bits = a ^ b;
+
   bits -= (bits >> 1) & 0x55555555;
   bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333);
   bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
@@ -139,40 +144,79 @@ count_bits (uint16 bits)
   uint8 eight = bits.lo + bits.hi;
   ulong2 two = as_ulong2 (eight.lo + eight.hi);
   ulong bytes = two.x + two.y;
+  ulong shorts = (bytes + (bytes >> 8)) & 0x00ff00ff00ff00ff;
 
-  return ((bytes + (bytes >> 8)) & 0x00ff00ff00ff00ff) * 0x0001000100010001 >>
-      48;
-#else
-  uint8 eight = popcount (bits.lo) + popcount (bits.hi);
-  uint4 four = eight.lo + eight.hi;
-
-  return four.x + four.y + four.z + four.w;
-#endif
+  return shorts * 0x0001000100010001 >> 48;
 }
+
+#else
+
+/* A Mali has no registers for the codes, so a patch only points to them. */
+typedef Census Patch;
+
+INLINE Patch
+patch_at (Census census, int2 corner)
+{
+  return (Patch){ codes_at (census, corner), census.stride };
+}
+
+INLINE int
+count_differences (Patch a, Patch b)
+{
+  int count = 0;
+
+  for (uint row = 0; row < CELL * (uint) a.stride; row += a.stride) {
+    uint4 bits = popcount (vload4 (0, (__global const uint *) (a.codes + row)) ^
+        vload4 (0, (__global const uint *) (b.codes + row)));
+
+    count += bits.x + bits.y + bits.z + bits.w;
+  }
+  return count;
+}
+
+#endif
 
 /* The Hamming distance between @patch and the one at @corner of @other. */
 INLINE int
-match_cost (uint16 patch, Census other, int2 corner, int2 last)
+match_cost (Patch patch, Census other, int2 corner, int2 last)
 {
   return is_within (corner, last)
-      ? count_bits (patch ^ patch_at (other, corner))
+      ? count_differences (patch, patch_at (other, corner))
       : OUTSIDE_COST;
 }
 
+/* greys_at() gives RUN pixels from @dx on, where @p is a multiple of 4 pixels
+ * into its row and @dx is from -2 to 2. */
 #ifdef VARIANT_CPU
+
 #define RUN 16
 typedef uchar16 Greys;
 typedef uint16 Codes;
-#define load_greys load_uchar16
 #define as_greys as_uchar16
 #define to_codes convert_uint16
+#define greys_at(p, dx) load_uchar16 ((p) + (dx))
+
 #else
+
 #define RUN 4
 typedef uchar4 Greys;
 typedef uint4 Codes;
-#define load_greys(p) vload4 (0, p)
 #define as_greys as_uchar4
 #define to_codes convert_uint4
+
+/* A Mali would read unaligned pixels one by one. */
+INLINE Greys
+greys_at (__global const uchar *p, const int dx)
+{
+  uchar16 around = as_uchar16 (vload3 (0, (__global const uint *) p - 1).xyzz);
+
+  return dx == -2 ? around.s2345
+      : dx == -1  ? around.s3456
+      : dx == 0   ? around.s4567
+      : dx == 1   ? around.s5678
+                  : around.s6789;
+}
+
 #endif
 
 /* Two bits for each of the 8 pixels at a distance of @radius: whether it is
@@ -181,18 +225,23 @@ typedef uint4 Codes;
 INLINE Codes
 compare_ring (Level level, int x, int y, const int radius)
 {
-  Greys centre = load_greys (
-      level.pixels + reflect101 (y, level.size.y) * level.stride + x);
+  Greys centre = greys_at (
+      level.pixels + reflect101 (y, level.size.y) * level.stride + x, 0);
   Greys brighter = 0, darker = 0;
 
-#pragma unroll
-  for (int i = 0; i < 8; i++) {
-    int2 at = (int2) (x, y) + radius * direction_of (i);
-    Greys grey = load_greys (
-        level.pixels + reflect101 (at.y, level.size.y) * level.stride + at.x);
+  /* Mesa leaves a loop of this form rolled, which saves it registers. */
+  for (int row = y - radius; row <= y + radius; row += radius) {
+    __global const uchar *p =
+        level.pixels + reflect101 (row, level.size.y) * level.stride + x;
 
-    brighter |= as_greys (grey > centre) & (uchar) (1 << i);
-    darker |= as_greys (grey < centre) & (uchar) (1 << i);
+#pragma unroll
+    for (int dx = -radius; dx <= radius; dx += radius) {
+      if (dx != 0 || row != y) {
+        /* A comparison gives -1 where it holds. */
+        brighter += brighter - as_greys (greys_at (p, dx) > centre);
+        darker += darker - as_greys (greys_at (p, dx) < centre);
+      }
+    }
   }
   return to_codes (brighter) + 256 * to_codes (darker);
 }

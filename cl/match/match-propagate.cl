@@ -33,7 +33,7 @@ source_cell (Source source, int2 at, int2 step)
 /* One cell's search. */
 typedef struct
 {
-  uint16 patch;
+  Patch patch;
   Census other;
   int2 corner, last;
   /* The neighbours' shifts, and their weights in sixteenths of a bit. */
@@ -101,13 +101,14 @@ try_neighbours (Search *search, Source source, int2 at, int round)
 {
   int reach = round % 3 == 0 ? 2 : round % 3 == 1 ? 5 : 3;
 
-  try_shift (search, shift_of (source_cell (source, at, 0)));
-  for (int i = 0; i < 8; i++) {
-    int2 step =
-        i < 4 ? direction_of (i) : reach * direction_of (round & 1 ? i - 4 : i);
+  for (int i = -1; i < 8; i++) {
+    int2 step = (i < 0          ? 0
+                        : i < 4 ? 1
+                                : reach) *
+        direction_of (round & 1 ? i & 3 : i & 7);
     int2 shift = shift_of (source_cell (source, at, step));
 
-    if (shift.x != search->shift.x || shift.y != search->shift.y)
+    if (i < 0 || shift.x != search->shift.x || shift.y != search->shift.y)
       try_shift (search, shift);
   }
 }
@@ -151,9 +152,11 @@ try_scattered (Search *search, int2 at, int radius, int tries, const int team)
   return search->energy * 1024 + best + 1;
 }
 
-/* A cell that has its grey and contrast, from four pixels in a pinwheel. */
-INLINE Cell
-describe_cell (IN_PLANE (greys), int height, int2 corner)
+/* Gives @cell its grey and contrast if @write, from four pixels in a pinwheel.
+ * Returns the grey. */
+INLINE int
+describe_cell (
+    __global Cell *cell, bool write, IN_PLANE (greys), int height, int2 corner)
 {
   int sum = 0, low = 255, high = 0;
 
@@ -166,47 +169,63 @@ describe_cell (IN_PLANE (greys), int height, int2 corner)
     low = MIN (low, grey);
     high = MAX (high, grey);
   }
-  return (Cell){ (short2) 0, 0, sum >> 2, high - low };
+  if (write) {
+    cell->grey = sum >> 2;
+    cell->contrast = high - low;
+  }
+  return sum >> 2;
 }
 
 /* The launch has the rows of forward cells, then those of backward ones. Round
- * 0 reads the cells of the level above, or none if @from is NULL. */
+ * 0 reads the cells of the level above, or none if @from is NULL. @last is the
+ * grid's, which as an argument takes a Mali no registers. */
 #define ROUND_PARAMETERS \
   IN_PLANE (previous), IN_PLANE (current), IN_PLANE (previous_greys), \
-      IN_PLANE (current_greys), int2 size, __global const Cell *from, \
-      __global Cell *to, int round, int radius, int tries
+      IN_PLANE (current_greys), int2 size, int2 last, \
+      __global const Cell *from, __global Cell *to, int round, int radius, \
+      int tries
 #define ROUND_ARGUMENTS \
   PLANE (previous), PLANE (current), PLANE (previous_greys), \
-      PLANE (current_greys), size, from, to, round, radius, tries
+      PLANE (current_greys), size, last, from, to, round, radius, tries
 
-/* Gives the best that this member of a @team has found for its cell, with the
- * @rank of that and the cell's @index, which is -1 beyond the grid. */
-INLINE Cell
-match_cell (ROUND_PARAMETERS, const int team, int *rank, int *index)
+/* What a member of a team has found for its cell. */
+typedef struct
+{
+  int2 shift;
+  int cost, rank;
+} Found;
+
+/* The cell of this work-item's @team, or NULL beyond the grid. */
+INLINE __global Cell *
+own_cell (__global Cell *cells, int2 size, const int team)
+{
+  int x = get_global_id (0) / team, columns = grid_of (cells, size, 0).count.x;
+
+  return x < columns ? cells + ((int) get_global_id (1) * columns + x) : 0;
+}
+
+INLINE Found
+match_cell (ROUND_PARAMETERS, const int team)
 {
   Grid grid = grid_of (to, size, 0);
-  int x = get_global_id (0) / team, y = get_global_id (1);
-  int back = y >= grid.count.y, above = round == 0;
-  int2 at = (int2) (x, y - back * grid.count.y), corner = corner_of (grid, at);
-  Cell cell = { (short2) x, 0, 0, 0 };
-
-  *index = -1;
-  if (x >= grid.count.x)
-    return cell;
-
+  int y = get_global_id (1), back = y >= grid.count.y, above = round == 0;
+  int2 at = (int2) (get_global_id (0) / team, y - back * grid.count.y);
+  int2 corner = corner_of (grid, at);
+  /* The two pictures are laid out alike. */
   Census own = { (back ? current : previous) + previous_offset,
     previous_stride };
-  Census other = { (back ? previous : current) + current_offset,
-    current_stride };
-  Search search = { patch_at (own, corner), other, corner, grid.last, 0, 0, 0,
-    0, 1 << 20, 0 };
-
-  cell = describe_cell (back ? current_greys : previous_greys,
+  Census other = { (back ? previous : current) + previous_offset,
+    previous_stride };
+  Search search = { patch_at (own, corner), other, corner, last, 0, 0, 0, 0,
+    1 << 20, 0 };
+  int grey = describe_cell (own_cell (to, size, team),
+      get_local_id (0) % team == 0, back ? current_greys : previous_greys,
       previous_greys_offset, previous_greys_stride, size.y, corner);
+
   if (from) {
     Source source = { grid_of (from, (size + above) >> above, back), above };
 
-    meet_neighbours (&search, source, at, cell.grey);
+    meet_neighbours (&search, source, at, grey);
     try_neighbours (&search, source, at, round);
     try_steps (&search);
   } else {
@@ -214,22 +233,25 @@ match_cell (ROUND_PARAMETERS, const int team, int *rank, int *index)
     search.weights = 2;
     try_shift (&search, 0);
   }
-  *rank = try_scattered (
+
+  int rank = try_scattered (
       &search, at, radius, !from || search.cost >= POOR_COST ? tries : 0, team);
-  *index = y * grid.count.x + x;
-  cell.shift = convert_short2 (search.shift);
-  cell.cost = search.cost;
-  return cell;
+
+  return (Found){ search.shift, search.cost, rank };
+}
+
+INLINE void
+keep (__global Cell *cell, Found found)
+{
+  cell->shift = convert_short2 (found.shift);
+  cell->cost = found.cost;
 }
 
 __kernel void
 match_propagate (ROUND_PARAMETERS)
 {
-  int rank, index;
-  Cell cell = match_cell (ROUND_ARGUMENTS, 1, &rank, &index);
-
-  if (index >= 0)
-    to[index] = cell;
+  if (own_cell (to, size, 1))
+    keep (own_cell (to, size, 1), match_cell (ROUND_ARGUMENTS, 1));
 }
 
 #if TEAM > 1
@@ -239,16 +261,19 @@ __kernel void
 match_search (ROUND_PARAMETERS)
 {
   __local int ranks[CELL_GROUP];
-  int id = get_local_id (0), first = id - id % TEAM, rank = 0, index;
-  Cell cell = match_cell (ROUND_ARGUMENTS, TEAM, &rank, &index);
-  int best = first;
+  __global Cell *cell = own_cell (to, size, TEAM);
+  int id = get_local_id (0), first = id - id % TEAM, best = first;
+  Found found;
 
-  ranks[id] = rank;
+  found.rank = 0;
+  if (cell)
+    found = match_cell (ROUND_ARGUMENTS, TEAM);
+  ranks[id] = found.rank;
   barrier (CLK_LOCAL_MEM_FENCE);
   for (int i = first + 1; i < first + TEAM; i++)
     best = ranks[i] < ranks[best] ? i : best;
-  if (index >= 0 && id == best)
-    to[index] = cell;
+  if (cell && id == best)
+    keep (cell, found);
 }
 #endif
 
@@ -338,7 +363,7 @@ match_fill (IN_PLANE (previous), IN_PLANE (current), __global const Cell *cells,
   if (is_confirmed (forward, backward, at)) {
     Cell cell = cell_at (forward, at);
     int2 corner = corner_of (forward, at);
-    uint16 patch = patch_at (CENSUS (previous), corner);
+    Patch patch = patch_at (CENSUS (previous), corner);
     int4 costs = 0;
 
     for (int i = 0; i < 4; i++)

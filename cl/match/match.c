@@ -282,8 +282,11 @@ run_round (ClvMatcher *matcher, int level, int round)
   clv_kernel_set_cost (kernel, 100.0 * (13 + clv_div_up (tries, team)));
   clv_launch (kernel, grid.columns * team, 2 * grid.rows, CLV_IN (&census[0]),
       CLV_IN (&census[1]), CLV_IN (&greys[0]), CLV_IN (&greys[1]),
-      PAIR (grid.width, grid.height), CLV_ARRAY (&from), CLV_ARRAY (&to),
-      CLV_INT (round), CLV_INT (radius), CLV_INT (tries));
+      PAIR (grid.width, grid.height),
+      PAIR (grid.census.width - CLV_MATCH_CELL,
+          grid.census.height - CLV_MATCH_CELL),
+      CLV_ARRAY (&from), CLV_ARRAY (&to), CLV_INT (round), CLV_INT (radius),
+      CLV_INT (tries));
   matcher->cells[1] = matcher->cells[0];
   matcher->cells[0] = written;
 }

@@ -40,7 +40,7 @@ load_row (Cell *row, Span span, Batch batch, __global const StoredTerms *terms,
 {
   for (int i = 0; i < span.cells; i++) {
     row[i].flow = split_flow (batch.flow_in[index + i]);
-    row[i].p = load_duals (batch.duals_in, index + i);
+    row[i].p = batch.duals_in ? batch.duals_in[index + i] : all_duals (0);
     row[i].terms = unpack_terms (terms[index + i]);
     row[i].pull = pull_of (row[i].terms, rates);
   }

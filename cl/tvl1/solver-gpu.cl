@@ -123,11 +123,18 @@ tvl1_iterate (SOLVER_PARAMETERS)
     uint index = index_of (size, min (x, size.x - 1), min (y + r, size.y - 1));
 
     pixels[r].flow = split_flow (batch.flow_in[index]);
-    pixels[r].p = load_duals (batch.duals_in, index);
+    pixels[r].p = all_duals (0);
     pixels[r].terms = unpack_terms (terms[index]);
     pixels[r].pull = pull_of (pixels[r].terms, rates);
     pixels[r].own = x < size.x && y + r < size.y &&
         owns (0, i, tile.x, tiles.x) && owns (1, j + r, tile.y, tiles.y);
+  }
+  /* A test around each load would keep them from being under way together. */
+  if (batch.duals_in) {
+#pragma unroll
+    for (int r = 0; r < ROWS; r++)
+      pixels[r].p = unpack_duals (batch.duals_in[index_of (
+          size, min (x, size.x - 1), min (y + r, size.y - 1))]);
   }
   clear_edges (&exchange);
 

@@ -13,6 +13,9 @@ typedef struct
   float changes[TILE_GROUP];
 } Scratch;
 
+#define flow_at(scratch, i) ELEMENT (float2, (scratch)->flow, i)
+#define duals_at(scratch, i) ELEMENT (StoredDuals, (scratch)->duals, i)
+
 /* The pixels that are computed, and those of them that are kept. */
 typedef struct
 {
@@ -65,18 +68,18 @@ step_flow_square (__global Scratch *scratch, Square square,
 
   FOR_EACH_PIXEL (x, y, square) {
     uint i = y * TILE + x;
-    Duals left = unpack_duals (scratch->duals[i - (x > 0)]);
-    Duals above = unpack_duals (scratch->duals[i - (y > 0 ? TILE : 0)]);
+    Duals left = unpack_duals (*duals_at (scratch, i - (x > 0)));
+    Duals above = unpack_duals (*duals_at (scratch, i - (y > 0 ? TILE : 0)));
     Terms terms = terms_at (all_terms, level_index (square, size, x, y));
-    Flow before = split_flow (scratch->flow[i]);
+    Flow before = split_flow (*flow_at (scratch, i));
     Flow flow = step_flow (before, terms, pull_of (terms, rates),
-        unpack_duals (scratch->duals[i]),
+        unpack_duals (*duals_at (scratch, i)),
         split_flow (x > 0 ? make_pair (left.ux, left.vx) : 0),
         split_flow (y > 0 ? make_pair (above.uy, above.vy) : 0), rates);
 
     if (is_kept (square, x, y))
       change += squared_length (subtract (flow, before));
-    scratch->flow[i] = make_pair (flow.u, flow.v);
+    *flow_at (scratch, i) = make_pair (flow.u, flow.v);
   }
   return change;
 }
@@ -87,13 +90,13 @@ step_duals_square (__global Scratch *scratch, Square square,
 {
   FOR_EACH_PIXEL (x, y, square) {
     uint i = y * TILE + x;
-    Flow flow = split_flow (scratch->flow[i]);
-    Flow right = split_flow (scratch->flow[i + (x + 1 < square.size.x)]);
+    Flow flow = split_flow (*flow_at (scratch, i));
+    Flow right = split_flow (*flow_at (scratch, i + (x + 1 < square.size.x)));
     Flow below =
-        split_flow (scratch->flow[i + (y + 1 < square.size.y ? TILE : 0)]);
+        split_flow (*flow_at (scratch, i + (y + 1 < square.size.y ? TILE : 0)));
 
-    scratch->duals[i] =
-        pack_duals (step_duals (unpack_duals (scratch->duals[i]),
+    *duals_at (scratch, i) =
+        pack_duals (step_duals (unpack_duals (*duals_at (scratch, i)),
             subtract (right, flow), subtract (below, flow),
             terms_at (terms, level_index (square, size, x, y)), rates));
   }
@@ -105,8 +108,8 @@ load_square (__global Scratch *scratch, Square square, Batch batch, int2 size)
   FOR_EACH_PIXEL (x, y, square) {
     uint index = level_index (square, size, x, y);
 
-    scratch->flow[y * TILE + x] = batch.flow_in[index];
-    scratch->duals[y * TILE + x] =
+    *flow_at (scratch, y * TILE + x) = batch.flow_in[index];
+    *duals_at (scratch, y * TILE + x) =
         batch.duals_in ? batch.duals_in[index] : (StoredDuals) 0;
   }
 }
@@ -118,8 +121,8 @@ store_square (__global Scratch *scratch, Square square, Batch batch, int2 size)
     uint index = level_index (square, size, x, y);
 
     if (is_kept (square, x, y)) {
-      batch.flow_out[index] = scratch->flow[y * TILE + x];
-      batch.duals_out[index] = scratch->duals[y * TILE + x];
+      batch.flow_out[index] = *flow_at (scratch, y * TILE + x);
+      batch.duals_out[index] = *duals_at (scratch, y * TILE + x);
     }
   }
 }

@@ -68,13 +68,6 @@ all_duals (real value)
   return (Duals){ value, value, value, value };
 }
 
-/* A level starts with no @duals, which stands for zeros. */
-INLINE Duals
-load_duals (__global const StoredDuals *duals, uint index)
-{
-  return duals ? unpack_duals (duals[index]) : all_duals (0);
-}
-
 /* A flow, or a difference between two. */
 typedef struct
 {
@@ -177,6 +170,7 @@ typedef struct
 typedef struct
 {
   __global pair *flow_in, *flow_out;
+  /* A level starts without @duals_in, which stands for zeros. */
   __global StoredDuals *duals_in, *duals_out;
   /* Negative for nothing at all. */
   int count;

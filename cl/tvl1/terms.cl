@@ -197,16 +197,15 @@ tvl1_detail (__global const float *previous, __global const float *current,
   FOR_EACH_X (column, pitch) {
     /* The aprons are read, but never count. */
     int x = CLAMP (column - APRON, 0, pitch_of (size) - LANES);
-    RowSums a = sum_row (picture, size, x, first - 2, blur);
-    RowSums b = sum_row (picture, size, x, first - 1, blur);
-    RowSums c = sum_row (picture, size, x, first, blur);
-    RowSums d = sum_row (picture, size, x, first + 1, blur);
+    RowSums a = { gain, gain, gain }, b = a, c = a, d = a;
 
-    for (int y = first; y < MIN (first + BAND, size.y); y++) {
+    /* The first four steps only fill the window. */
+    for (int y = first - 4; y < MIN (first + BAND, size.y); y++) {
       RowSums e = sum_row (picture, size, x, y + 2, blur);
 
-      details[((later * size.y + y) * pitch + column) / LANES] =
-          to_narrow (to_whole (gain * detail_of (a, b, c, d, e, noise)));
+      if (y >= first)
+        details[((later * size.y + y) * pitch + column) / LANES] =
+            to_narrow (to_whole (gain * detail_of (a, b, c, d, e, noise)));
       a = b;
       b = c;
       c = d;
@@ -337,8 +336,10 @@ tvl1_warp_refined (__global const float *previous,
   FOR_EACH_X (x, size.x) {
     uint index = index_of (size, x, y);
     pair flow = flows[index];
-    real own_x = to_real (x + LANE_INDEX), own_y = y;
-    real at_x = own_x + flow.even, at_y = own_y + flow.odd;
+    real at_x = to_real (x + LANE_INDEX) + flow.even,
+         at_y = (float) y + flow.odd;
+    whole counts = is_interior (to_real (x + LANE_INDEX), y, size, border) &&
+        is_interior (at_x, at_y, size, border);
     Sample to = sample_slopes (details + pitch * size.y, size, at_x, at_y);
     int here = y * pitch + x + APRON, above = y > 0 ? here - pitch : here,
         below = y < size.y - 1 ? here + pitch : here;
@@ -346,10 +347,7 @@ tvl1_warp_refined (__global const float *previous,
     whole smoothing = smoothing_bits (previous, here, here + 1) |
         smoothing_bits (previous, here, below) << 4;
     /* A pixel without a data term just follows its neighbours. */
-    real weight = is_interior (own_x, own_y, size, border) &&
-            is_interior (at_x, at_y, size, border)
-        ? agreement (from, to) * (1 / DETAIL_STEPS)
-        : (real) 0;
+    real weight = counts ? agreement (from, to) * (1 / DETAIL_STEPS) : (real) 0;
 
     /* The mean of both gradients holds over a longer step than either. */
     terms[index] = linearise (weight * (to.value - from.value),

@@ -9,8 +9,11 @@ from pathlib import Path
 
 # More than this halves the threads that a core keeps going.
 MAX_REGISTERS = 32
-# These run for each point, band or cell, not each pixel, and may use all 64.
-PER_POINT = re.compile(r"track|select_tracks|fast_place|fast_reserve")
+# These run for each point, band, tile or cell, and may use all 64.
+PER_POINT = re.compile(
+    r"track|select_tracks|fast_place|fast_reserve|tvl1_iterate"
+    r"|match_(propagate|survey|fill|restore|rate)"
+)
 # Arithmetic bounds these, so they gain more from registers than from threads.
 ARITHMETIC = re.compile(r"bilateral_unrolled")
 
