@@ -8,10 +8,10 @@
  * input, has each of its pixels located instead. */
 
 #define RUN 16
-/* Rows are made in chunks. A chunk's runs need four more nodes than they are.
+/* Rows are made in chunks. A chunk's runs need five more nodes than they are.
  */
 #define MAX_NODES 128
-#define MAX_RUNS (MAX_NODES - 4)
+#define MAX_RUNS (MAX_NODES - 5)
 #define LANES ((float16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
 
 /* Eight pixels of one byte mostly have their taps in a window that is sixteen
@@ -143,7 +143,8 @@ multiply_high (short16 a, short16 b)
 #ifdef __AVX2__
   return __builtin_ia32_pmulhrsw256 (a, b);
 #else
-  return convert_short16 (convert_int16 (a) * convert_int16 (b) + 0x4000 >> 15);
+  return convert_short16 (
+      (convert_int16 (a) * convert_int16 (b) + 0x4000) >> 15);
 #endif
 }
 
@@ -159,7 +160,8 @@ find_weights (short16 x, short16 y)
 {
   short16 dx = x & (short) (ONE - 1), dy = y & (short) (ONE - 1);
 
-  return (Weights){ dx * (short) 255 + (short) ONE, dy << 15 - FRACTION_BITS };
+  return (
+      Weights){ dx * (short) 255 + (short) ONE, dy << (15 - FRACTION_BITS) };
 }
 
 /* Sixteen bytes of the output, from the pairs above and below each. */
@@ -170,7 +172,8 @@ filter_pairs (ushort16 upper, ushort16 lower, Weights weights)
   short16 bottom = filter_across (lower, weights.across);
   short16 sum = top + multiply_high (bottom - top, weights.down);
 
-  return convert_uchar16 (sum + (short) (128 * ONE + ONE / 2) >> FRACTION_BITS);
+  return convert_uchar16 (
+      (sum + (short) (128 * ONE + ONE / 2)) >> FRACTION_BITS);
 }
 
 /* The pairs for sixteen bytes of the output: for sixteen pixels of one byte,
@@ -306,18 +309,20 @@ sample_windows (uchar *line, Input in, const Runs *runs, int i)
 #define sample_windows(line, in, runs, i) ((void) 0)
 #endif
 
-/* Fits runs @i to @i + 15. @nodes starts one before the first run's. */
+/* Fits runs @i to @i + 15. @nodes starts two before the first run's. */
 INLINE Parabolas
 fit_parabolas (Axis *axis, const float *nodes, int i)
 {
-  float16 before = load_float16_private (nodes + i);
-  float16 start = load_float16_private (nodes + i + 1);
-  float16 end = load_float16_private (nodes + i + 2);
-  float16 after = load_float16_private (nodes + i + 3);
-  float16 last = load_float16_private (nodes + i + 4);
+  float16 first = load_float16_private (nodes + i);
+  float16 before = load_float16_private (nodes + i + 1);
+  float16 start = load_float16_private (nodes + i + 2);
+  float16 end = load_float16_private (nodes + i + 3);
+  float16 after = load_float16_private (nodes + i + 4);
+  float16 last = load_float16_private (nodes + i + 5);
   float16 bend = ((after - end) - (start - before)) * 0.25f;
   float16 third = (after - before) - 3 * (end - start);
-  float16 fourth = (last - start) - 3 * (after - end) - third;
+  float16 fourth_before = third - (end - first) + 3 * (start - before);
+  float16 fourth_after = (last - start) - 3 * (after - end) - third;
   float16 bulge = MAGNITUDE (bend) * 0.25f + SLACK;
 
   store_float16_private (axis->start + i, start);
@@ -325,7 +330,8 @@ fit_parabolas (Axis *axis, const float *nodes, int i)
   store_float16_private (axis->bend + i, bend);
   return (Parabolas){ start, end - start - bend, bend, MIN (start, end) - bulge,
     MAX (start, end) + bulge,
-    0.008f * MAGNITUDE (third) + 0.024f * MAGNITUDE (fourth) };
+    0.008f * MAGNITUDE (third) +
+        0.012f * (MAGNITUDE (fourth_before) + MAGNITUDE (fourth_after)) };
 }
 
 /* The first and the last column or row that half of each run has taps in. */
@@ -381,8 +387,8 @@ plan_runs (Runs *runs, const Warp *warp, const Layer *layer,
   float nodes_x[MAX_NODES + 16], nodes_y[MAX_NODES + 16];
 
 #pragma nounroll
-  for (int i = 0; i < count + 4; i += 16) {
-    Points p = locate (warp, layer, mesh, (LANES + (i - 1)) * RUN + x, y);
+  for (int i = 0; i < count + 5; i += 16) {
+    Points p = locate (warp, layer, mesh, (LANES + (i - 2)) * RUN + x, y);
 
     store_float16_private (nodes_x + i, p.x);
     store_float16_private (nodes_y + i, p.y);

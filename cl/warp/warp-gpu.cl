@@ -54,10 +54,15 @@ locate_corners (const Warp *warp, const Layer *layer,
 
   float4 quarters = 0.25f;
   float error = fabs (dot (x, quarters) - p.x) + fabs (dot (y, quarters) - p.y);
+  /* Two strong bends can cancel in the middle, but they also twist the block.
+   */
+  float4 signs = (float4) (1, -1, -1, 1) / ((BLOCK - 1) * (ITEM_ROWS - 1));
+  float twist = fabs (dot (x, signs)) + fabs (dot (y, signs));
   Points low = { least (x) - SLACK, least (y) - SLACK };
   Points high = { SLACK - least (-x), SLACK - least (-y) };
 
-  return (Corners){ x, y, error < MAX_ERROR, is_inside (in, low, high) };
+  return (Corners){ x, y, error < MAX_ERROR && twist < 2 * MAX_ERROR,
+    is_inside (in, low, high) };
 }
 
 /* Stores the bytes of @pixel that are not set in @keep. */

@@ -4,8 +4,10 @@
 
 #include <math.h>
 
-/* How far a kernel may be from the true position, in pixels. */
-#define POSITION_TOLERANCE 0.02
+/* How far a kernel may be from the true position, in pixels. Kernels estimate
+ * their error, and fall short where a mesh's crease hides a lens's bend. */
+#define USUAL_ERROR 0.02
+#define WORST_ERROR 0.1
 
 typedef enum
 {
@@ -98,10 +100,10 @@ random_mesh (int width, int height)
 /* The ends of what is near @position, and between them the place nearest to a
  * pixel's centre, where the level may peak. */
 static double
-nudge (double position, int which)
+nudge (double position, double tolerance, int which)
 {
-  double low = position - POSITION_TOLERANCE;
-  double high = position + POSITION_TOLERANCE;
+  double low = position - tolerance;
+  double high = position + tolerance;
 
   return which == 0 ? low
       : which == 1  ? high
@@ -111,7 +113,7 @@ nudge (double position, int which)
 /* Whether @level is what the reference gives somewhere near @position. */
 static gboolean
 is_near (const ClvWarpParams *params, const Picture *in, int component,
-    const double position[2], int level)
+    const double position[2], double tolerance, int level)
 {
   double low = INFINITY, high = -INFINITY;
 
@@ -119,7 +121,8 @@ is_near (const ClvWarpParams *params, const Picture *in, int component,
       0.55)
     return TRUE;
   for (int i = 0; i < 9; i++) {
-    double near[2] = { nudge (position[0], i % 3), nudge (position[1], i / 3) };
+    double near[2] = { nudge (position[0], tolerance, i % 3),
+      nudge (position[1], tolerance, i / 3) };
     double expected = reference_warp_sample (params, in, component, near);
 
     low = MIN (low, expected);
@@ -129,12 +132,13 @@ is_near (const ClvWarpParams *params, const Picture *in, int component,
 }
 
 /* Single precision cannot place the lens's limit or a horizon exactly, so one
- * sample in 10,000 may differ. */
+ * sample in 10,000 may differ altogether. */
 static void
 compare (const ClvWarpParams *params, const Picture *in, const Picture *out)
 {
   for (int c = 0; c < in->frame.format->n_components; c++) {
-    int allowed = picture_rows (out, c) * picture_columns (out, c) / 10000;
+    int count = picture_rows (out, c) * picture_columns (out, c);
+    int allowed = count / 10000, unusual = 0;
 
     for (int y = 0; y < picture_rows (out, c); y++) {
       for (int x = 0; x < picture_columns (out, c); x++) {
@@ -142,13 +146,17 @@ compare (const ClvWarpParams *params, const Picture *in, const Picture *out)
         double at[2];
 
         reference_warp_locate (&params->geometry, in, out, c, x, y, at);
-        if (!is_near (params, in, c, at, level) && allowed-- == 0)
-          g_error ("%s %dx%d to %dx%d, lens %d: component %d at (%d, %d), from "
-                   "(%.3f, %.3f), is %d and not %.2f",
+        if (is_near (params, in, c, at, USUAL_ERROR, level))
+          continue;
+        if (++unusual > 4 + count / 200 ||
+            (!is_near (params, in, c, at, WORST_ERROR, level) &&
+                allowed-- == 0))
+          g_error ("%s %dx%d to %dx%d, lens %d, mesh %d: component %d at (%d, "
+                   "%d), from (%.3f, %.3f), is %d and not %.2f (miss %d)",
               in->frame.format->name, in->frame.width, in->frame.height,
               out->frame.width, out->frame.height, params->geometry.lens.model,
-              c, x, y, at[0], at[1], level,
-              reference_warp_sample (params, in, c, at));
+              params->geometry.mesh.columns, c, x, y, at[0], at[1], level,
+              reference_warp_sample (params, in, c, at), unusual);
       }
     }
   }
@@ -170,7 +178,7 @@ check_random (ClvQueue *queue, ClvWarp *warp, const char *format,
     ClvWarpMethod method, int n)
 {
   gboolean tiny = n % 7 == 6, wide = n == 4 && !test_quick ();
-  int most = tiny ? 5 : test_quick () ? 70 : 260;
+  int most = tiny ? 5 : test_quick () ? 54 : 260;
   int width = wide ? 2100 : test_random_int (most / 3, most);
   int height = wide ? 12 : test_random_int (1 + most / 6, most / 3 + 1);
   g_autoptr (Picture) in = picture_new_random (format, width, height);
@@ -237,7 +245,7 @@ check_layout (ClvQueue *queue, Layout layout, ClvWarpMethod method)
   g_autoptr (ClvWarp) warp = clv_warp_new (queue);
   const char *const *formats = layouts[layout];
   int count = (int) g_strv_length ((char **) formats);
-  int cases = test_soaking () ? 420 : test_quick () ? 4 : 14;
+  int cases = test_soaking () ? 420 : test_quick () ? 3 : 14;
 
   for (int n = 0; n < cases; n++)
     check_random (

@@ -93,7 +93,8 @@ run (Bench *bench, gconstpointer data)
     WarpJob job = *settings->job;
 
     job.image = footage_peer_image (in);
-    job.map = map = make_map (&work.params.geometry);
+    map = make_map (&work.params.geometry);
+    job.map = map;
     peer = bench_add_peers (bench, "peer_warp", &job);
   }
   bench_measure (bench, enqueue, &work,
