@@ -96,7 +96,8 @@ find_camera (
   if (settings->calibration && (k || size > 0))
     fault = "Set either calibration, or intrinsics and distortion, not both.";
   else if (!k && size > 0)
-    fault = "The distortion means nothing without intrinsics. Set those too.";
+    fault = "The distortion means nothing without intrinsics. Set those to "
+            "four numbers, <fx,fy,cx,cy>.";
   else if (settings->model == CLV_LENS_FISHEYE && size > 4 * sizeof (gdouble))
     fault = "A fisheye has four coefficients. Correct distortion or lens.";
   if (fault) {
