@@ -1,7 +1,7 @@
 #!/busybox sh
 # SPDX-License-Identifier: MIT
 # shellcheck shell=dash
-# The first process of the camera's guest. It has three of vivid's cameras, and
+# The first process of the camera's guest. It has seven of vivid's cameras, and
 # the host's programs, build and kernel caches over 9p.
 
 set_up() {
@@ -11,7 +11,7 @@ set_up() {
   /busybox mount -t devtmpfs none /dev
   for module in /modules/*; do
     case $module in
-      *vivid*) /busybox insmod "$module" n_devs=3 multiplanar=1,2,1 node_types=1,1,1 ;;
+      *vivid*) /busybox insmod "$module" n_devs=7 multiplanar=1,2 node_types=1,1,1,1,1,1,1 ;;
       *) /busybox insmod "$module" ;;
     esac
   done

@@ -20,6 +20,9 @@
 #define MULTI_PLANAR "/dev/video1"
 /* Only lends its buffers to the others. */
 #define EXPORTER "/dev/video2"
+/* A camera cannot be opened again after an unplug, nor after v4l2src 1.22 has
+ * read() from it. Each such take gets a new one, from this number on. */
+#define FIRST_SPARE_CAMERA 3
 
 #define N_FRAMES 6
 /* The frame at which a take's event happens. */
@@ -48,19 +51,21 @@ typedef struct
   Twist twists;
 } Take;
 
+/* The first N_SHORT are enough for a driver that differs only in its import. */
+#define N_SHORT 3
 static const Take takes[] = {
   { SINGLE_PLANAR, "auto", "YUY2", 1 },
-  { SINGLE_PLANAR, "auto", "NV12", 1, PADDED },
-  { SINGLE_PLANAR, "rw", "YUY2", 0 },
+  { MULTI_PLANAR, "dmabuf", "NV12", 2, PADDED | FEW_BUFFERS },
+  { SINGLE_PLANAR, "dmabuf", "NV12", 1, RESIZED },
+  { NULL, "dmabuf", "NV12", 1, UNPLUGGED },
+  { NULL, "rw", "YUY2", 0 },
   { SINGLE_PLANAR, "mmap", "NV12", 0, PADDED },
   { SINGLE_PLANAR, "userptr", "YUY2", 0 },
   { SINGLE_PLANAR, "dmabuf-import", "YUY2", 1 },
+  { SINGLE_PLANAR, "auto", "NV12", 1, PADDED },
   { SINGLE_PLANAR, "dmabuf", "YUY2", 1, PADDED | FEW_BUFFERS },
-  { SINGLE_PLANAR, "dmabuf", "NV12", 1, RESIZED },
-  { SINGLE_PLANAR, "dmabuf", "NV12", 1, UNPLUGGED },
   { MULTI_PLANAR, "auto", "YUY2", 1 },
   { MULTI_PLANAR, "mmap", "NV12", 0, FEW_BUFFERS },
-  { MULTI_PLANAR, "dmabuf", "NV12", 2, PADDED | FEW_BUFFERS },
   { MULTI_PLANAR, "dmabuf", "NV12", 2, RESIZED | FEW_BUFFERS },
 };
 
@@ -71,11 +76,13 @@ static const struct
   LayerImport import;
   /* What the elements must log about a dma-buf. */
   const char *way;
+  int n_takes;
 } drivers[] = {
-  { "cpu", FALSE, LAYER_IMPORT_NONE, "input wrapped" },
-  { "mali-copying", TRUE, LAYER_IMPORT_NONE, "input copied" },
-  { "mali-arm", TRUE, LAYER_IMPORT_ARM, "input imported" },
-  { "mali-khr", TRUE, LAYER_IMPORT_KHR, "input imported" },
+  { "mali-arm", TRUE, LAYER_IMPORT_ARM, "input imported",
+      G_N_ELEMENTS (takes) },
+  { "mali-khr", TRUE, LAYER_IMPORT_KHR, "input imported", N_SHORT },
+  { "mali-copying", TRUE, LAYER_IMPORT_NONE, "input copied", N_SHORT },
+  { "cpu", FALSE, LAYER_IMPORT_NONE, "input wrapped", G_N_ELEMENTS (takes) },
 };
 
 typedef struct
@@ -91,7 +98,7 @@ typedef struct
 } Shoot;
 
 static gboolean rehearsal;
-static const char *expected_way;
+static gint driver = -1;
 static gint n_expected_ways, n_other_ways;
 
 static void
@@ -102,8 +109,9 @@ count_way (GstDebugCategory *category, GstDebugLevel level, const char *file,
   const char *text = gst_debug_message_get (message);
 
   if (g_str_has_prefix (text, "input "))
-    g_atomic_int_inc (g_str_has_prefix (text, expected_way) ? &n_expected_ways
-                                                            : &n_other_ways);
+    g_atomic_int_inc (g_str_has_prefix (text, drivers[driver].way)
+            ? &n_expected_ways
+            : &n_other_ways);
 }
 
 /* A pool of another device's dma-bufs, as a display or an encoder offers. */
@@ -312,6 +320,18 @@ note_result (GstPad *pad, GstPadProbeInfo *probe, gpointer digest)
   return GST_PAD_PROBE_OK;
 }
 
+/* Otherwise an analyser would have to repack padded frames for the sink. */
+static GstPadProbeReturn
+accept_video_meta (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (probe);
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_ALLOCATION)
+    return GST_PAD_PROBE_OK;
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return GST_PAD_PROBE_HANDLED;
+}
+
 static void
 add_probe (Shoot *shoot, const char *element, const char *pad_name,
     GstPadProbeType type, GstPadProbeCallback callback, gpointer data)
@@ -333,6 +353,8 @@ build_pipeline (Shoot *shoot, const char *source, const char *chain)
   shoot->pipeline = gst_parse_launch (line, &error);
   g_assert_no_error (error);
   harness_give_context (shoot->pipeline);
+  add_probe (shoot, "sink", "sink", GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+      accept_video_meta, NULL);
 }
 
 /* Plays and frees the pipeline, and returns its digest. */
@@ -350,15 +372,16 @@ play (Shoot *shoot, gboolean source_fails)
   g_autoptr (GstMessage) end = gst_bus_timed_pop_filtered (
       bus, 300 * GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
 
-  ck_assert_msg (end, "the pipeline hangs");
+  if (!end)
+    g_error ("the pipeline hangs");
   if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR)
     gst_message_parse_error (end, &error, &debug);
   gst_element_set_state (shoot->pipeline, GST_STATE_NULL);
 
   if (source_fails)
-    ck_assert (error && g_str_equal (GST_MESSAGE_SRC_NAME (end), "source"));
-  else
-    ck_assert_msg (!error, "%s: %s", error ? error->message : "", debug);
+    g_assert_true (error && g_str_equal (GST_MESSAGE_SRC_NAME (end), "source"));
+  else if (error)
+    g_error ("%s: %s", error->message, debug);
   gst_clear_object (&shoot->pipeline);
   return g_string_free (digest, FALSE);
 }
@@ -422,17 +445,17 @@ shoot_take (const Take *take, const char *chain)
   char *live = play_camera (&shoot, chain);
 
   if (!rehearsal && take->n_dmabufs > 0)
-    ck_assert (n_expected_ways > 0 && n_other_ways == 0);
+    g_assert_true (n_expected_ways > 0 && n_other_ways == 0);
   if (take->twists & FEW_BUFFERS && !(take->twists & RESIZED))
-    ck_assert_int_le (g_hash_table_size (dmabufs), 2);
-  ck_assert_int_ge (
-      frames->len, take->twists & UNPLUGGED ? EVENT_FRAME : N_FRAMES);
-  ck_assert_int_eq (!(take->twists & RESIZED),
+    g_assert_cmpuint (g_hash_table_size (dmabufs), <=, 2);
+  g_assert_cmpuint (
+      frames->len, >=, take->twists & UNPLUGGED ? EVENT_FRAME : N_FRAMES);
+  g_assert_cmpint (!(take->twists & RESIZED), ==,
       gst_caps_is_equal (gst_sample_get_caps (frames->pdata[0]),
           gst_sample_get_caps (frames->pdata[frames->len - 1])));
 
   g_autofree char *replayed = play_files (&shoot, chain);
-  ck_assert_str_eq (live, replayed);
+  g_assert_cmpstr (live, ==, replayed);
 
   for (guint i = 0; i < frames->len; i++) {
     g_autofree char *path = name_file (&shoot, i);
@@ -445,13 +468,20 @@ shoot_take (const Take *take, const char *chain)
 
 GST_START_TEST (test_take)
 {
-  g_autofree char *digest = shoot_take (&takes[__i__], CHAIN);
+  static int next_spare = FIRST_SPARE_CAMERA;
+  g_autofree char *spare = NULL;
+  Take take = takes[__i__];
+
+  if (!take.device)
+    take.device = spare = g_strdup_printf ("/dev/video%d", next_spare++);
+
+  g_autofree char *digest = shoot_take (&take, CHAIN);
   g_auto (GStrv) lines = g_strsplit (digest, "\n", -1);
 
   /* The picture moves, so a stale frame would show. */
   digest_assert_results (digest);
   for (char **line = lines; line[1]; line++)
-    ck_assert_str_ne (line[0], line[1]);
+    g_assert_cmpstr (line[0], !=, line[1]);
 }
 GST_END_TEST;
 
@@ -461,7 +491,7 @@ GST_START_TEST (test_element)
     PADDED | FEW_BUFFERS };
   g_autofree char *digest = shoot_take (&take, registry_tiny_chain (__i__));
 
-  ck_assert_str_ne (digest, "");
+  g_assert_cmpstr (digest, !=, "");
 }
 GST_END_TEST;
 
@@ -469,15 +499,12 @@ GST_END_TEST;
 static void
 set_up (void)
 {
-  static guint next;
-  guint index = next++;
-
-  g_print ("Driver: %s\n", drivers[index].name);
+  driver++;
+  g_print ("Driver: %s\n", drivers[driver].name);
   *layer_settings () = (LayerSettings){ 0 };
-  if (drivers[index].mali)
+  if (drivers[driver].mali)
     layer_pose ("mali");
-  layer_settings ()->import = drivers[index].import;
-  expected_way = drivers[index].way;
+  layer_settings ()->import = drivers[driver].import;
   harness_share_context ();
 }
 
@@ -498,7 +525,7 @@ vivid_suite (void)
 
     suite_add_tcase (suite, tcase);
     tcase_add_unchecked_fixture (tcase, set_up, harness_unshare_context);
-    tcase_add_loop_test (tcase, test_take, 0, G_N_ELEMENTS (takes));
+    tcase_add_loop_test (tcase, test_take, 0, drivers[i].n_takes);
     if (drivers[i].import == LAYER_IMPORT_ARM)
       tcase_add_loop_test (
           tcase, test_element, 0, registry_count_device_elements ());
