@@ -28,10 +28,15 @@ typedef uint Words;
 #endif
 #define MAGNITUDE(v) MAX (v, -(v))
 
+#ifdef VARIANT_CPU
 typedef struct
 {
   Floats x, y;
 } Points;
+#else
+/* Not a struct, with which Mesa 25.0 computes wrong positions. */
+typedef float2 Points;
+#endif
 
 /* The rows of a 3x3 matrix. */
 typedef struct
