@@ -446,8 +446,10 @@ shoot_take (const Take *take, const char *chain)
 
   if (!rehearsal && take->n_dmabufs > 0)
     g_assert_true (n_expected_ways > 0 && n_other_ways == 0);
+  /* v4l2src starts with two, and adds one whenever the driver has none left. */
   if (take->twists & FEW_BUFFERS && !(take->twists & RESIZED))
-    g_assert_cmpuint (g_hash_table_size (dmabufs), <=, 2);
+    g_assert_cmpuint (
+        g_hash_table_size (dmabufs), <=, CLV_FRAMES_IN_FLIGHT + 2);
   g_assert_cmpuint (
       frames->len, >=, take->twists & UNPLUGGED ? EVENT_FRAME : N_FRAMES);
   g_assert_cmpint (!(take->twists & RESIZED), ==,
