@@ -78,7 +78,7 @@ typedef struct __attribute__ ((packed, may_alias))
 } Unaligned_ushort;
 
 #define LOAD(type, p, i) \
-  ((__global const Unaligned_##type *) ((p) + at[i]))->value
+  ((__global const NO_GATHER Unaligned_##type *) ((p) + at[i]))->value
 #define LOAD_4(type, p, i) \
   LOAD (type, p, i), LOAD (type, p, i + 1), LOAD (type, p, i + 2), \
       LOAD (type, p, i + 3)
