@@ -21,6 +21,7 @@ subdir('stabilize')
 subdir('match')
 subdir('tvl1')
 subdir('detect')
+subdir('boxes')
 subdir('overlay')
 subdir('warp')
 

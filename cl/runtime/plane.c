@@ -95,6 +95,17 @@ clv_array_upload (
 }
 
 void
+clv_array_write (
+    ClvQueue *queue, const ClvArray *array, gconstpointer data, gsize size)
+{
+  if (!clv_queue_failed (queue))
+    clv_queue_note (queue,
+        clEnqueueWriteBuffer (
+            queue->handle, array->mem, CL_TRUE, 0, size, data, 0, NULL, NULL),
+        "clEnqueueWriteBuffer");
+}
+
+void
 clv_array_clear (ClvQueue *queue, ClvArray *array)
 {
   release (queue, array->mem, array->size);

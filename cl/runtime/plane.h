@@ -49,6 +49,11 @@ void clv_array_upload (
 gboolean clv_array_read (
     ClvQueue *queue, const ClvArray *array, gpointer data, gsize size);
 
+/* Waits for the queue, and copies @size bytes of @data to the start of @array.
+ */
+void clv_array_write (
+    ClvQueue *queue, const ClvArray *array, gconstpointer data, gsize size);
+
 static inline int
 clv_div_up (int value, int divisor)
 {

@@ -74,8 +74,8 @@ grey_layout (int width, int height)
   return clv_frame_layout (clv_format_find ("GRAY8"), width, height);
 }
 
-static ClvFrame
-small_layout (int width, int height)
+ClvFrame
+clv_tracker_layout (int width, int height)
 {
   int factor = (int) ceil (sqrt ((double) width * height / MAX_PIXELS));
 
@@ -105,7 +105,7 @@ ClvFootprint
 clv_tracker_footprint (int width, int height)
 {
   ClvFrame whole = grey_layout (width, height),
-           small = small_layout (width, height);
+           small = clv_tracker_layout (width, height);
   ClvLkParams params = track_params (&small);
   const ClvFootprint parts[] = {
     clv_resize_footprint (&shrink_params, &whole, &small),
@@ -127,7 +127,7 @@ clv_tracker_run (ClvTracker *tracker, const ClvPlane *luma)
 {
   ClvQueue *queue = tracker->queue;
   ClvFrame whole = grey_layout (luma->width, luma->height);
-  ClvFrame small = small_layout (luma->width, luma->height);
+  ClvFrame small = clv_tracker_layout (luma->width, luma->height);
   ClvLkParams params = track_params (&small);
   ClvLkInput input = { &small.planes[0], &tracker->corners,
     CLV_SCALING_IDENTITY };

@@ -4,8 +4,8 @@
  * follows them. Its time hardly grows with the picture. */
 #pragma once
 
+#include "cl/frame/format.h"
 #include "cl/lk/track.h"
-#include "cl/runtime/plane.h"
 
 typedef struct _ClvTracker ClvTracker;
 
@@ -22,6 +22,9 @@ void clv_tracker_run (ClvTracker *tracker, const ClvPlane *luma);
  * the pixels of the whole picture. The caller may change the list, which is
  * valid until the next call. It is empty if the queue has failed. */
 ClvTrack *clv_tracker_read (ClvTracker *tracker, int *n_tracks);
+
+/* The size that it shrinks a picture to, as a grey frame without memory. */
+ClvFrame clv_tracker_layout (int width, int height);
 
 ClvFootprint clv_tracker_footprint (int width, int height);
 

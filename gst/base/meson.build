@@ -14,6 +14,7 @@ base_sources = files(
   'gstclvlayout.c',
   'gstclvoutput.c',
   'gstclvprocess.c',
+  'gstclvregions.c',
   'gstclvrows.c',
   'gstclvscalecaps.c',
   'gstclvsharing.c',

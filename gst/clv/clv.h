@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #pragma once
 
+#include <gst/clv/gstclvboxes.h>
 #include <gst/clv/gstclvcamerameta.h>
 #include <gst/clv/gstclvcontext.h>
 #include <gst/clv/gstclvflowmeta.h>

@@ -134,3 +134,37 @@ gst_clv_json_add_result (GString *json, GstClvMeta *meta, GError **error)
     add_records (json, type, placed);
   return TRUE;
 }
+
+/* Bytes that are no UTF-8 become replacement characters. */
+static void
+add_string (GString *json, const gchar *text)
+{
+  g_autofree gchar *valid = g_utf8_make_valid (text, -1);
+
+  g_string_append_c (json, '"');
+  for (const guchar *c = (guchar *) valid; *c; c++) {
+    if (*c == '"' || *c == '\\')
+      g_string_append_c (json, '\\');
+    if (*c < ' ')
+      g_string_append_printf (json, "\\u%04x", *c);
+    else
+      g_string_append_c (json, *c);
+  }
+  g_string_append_c (json, '"');
+}
+
+void
+gst_clv_json_add_boxes (GString *json, GstBuffer *buffer)
+{
+  guint count;
+  g_autofree GstClvBox *boxes = gst_clv_buffer_get_boxes (buffer, &count);
+
+  for (guint i = 0; i < count; i++) {
+    g_string_append_printf (json,
+        "%s{\"id\":%d,\"label\":", i == 0 ? ",\"boxes\":[" : ",", boxes[i].id);
+    add_string (json, boxes[i].label);
+    g_string_append_printf (json,
+        ",\"x\":%u,\"y\":%u,\"width\":%u,\"height\":%u}%s", boxes[i].x,
+        boxes[i].y, boxes[i].width, boxes[i].height, i + 1 == count ? "]" : "");
+  }
+}

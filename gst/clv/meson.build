@@ -1,6 +1,7 @@
 clv_headers = files(
   'clv.h',
   'clv-prelude.h',
+  'gstclvboxes.h',
   'gstclvcamerameta.h',
   'gstclvcontext.h',
   'gstclvflowmeta.h',
@@ -12,6 +13,7 @@ clv_headers = files(
   'gstclvversion.h',
 )
 clv_sources = files(
+  'gstclvboxes.c',
   'gstclvcamerameta.c',
   'gstclvcontext.c',
   'gstclvflowmeta.c',

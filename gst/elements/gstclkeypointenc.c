@@ -43,6 +43,7 @@ gst_cl_keypoint_enc_encode (const GstClvEncoderFrame *frame, GError **error)
     if (meta && !gst_clv_json_add_result (line, (GstClvMeta *) meta, error))
       return NULL;
   }
+  gst_clv_json_add_boxes (line, frame->buffer);
   g_string_append (line, "}\n");
 
   gsize size = line->len;

@@ -12,6 +12,8 @@
  *   videoconvert ! autovideosink
  * ]|
  */
+#include "overlay/gstcloverlayboxes.h"
+
 #include "gst/base/gstclvfilter.h"
 
 #include "cl/overlay/overlay.h"
@@ -21,10 +23,14 @@
 /* The camera's motion is drawn this many times as large as it is. */
 #define MOTION_GAIN 4
 #define N_CAMERA_LINES 8
+/* So many digits of an id would fill the height of the frame, but each has at
+ * least so many pixels. */
+#define DIGITS_DOWN 45.0F
+#define MIN_DIGIT 8
 
 typedef struct
 {
-  gboolean mask, keypoints, tracks, camera;
+  gboolean mask, keypoints, tracks, camera, boxes;
   ClvOverlayParams params;
 } Settings;
 
@@ -156,20 +162,25 @@ gst_cl_overlay_render (GstClvFrame *frame)
       settings->camera ? gst_clv_buffer_get_camera_meta (frame->buffer) : NULL;
   GstClvDeviceResult inliers =
       use_if (camera && input.tracks, frame, GST_CLV_CAMERA_META_API_TYPE);
-  ClvOverlayLine lines[N_CAMERA_LINES];
+  g_autoptr (GArray) lines =
+      g_array_new (FALSE, FALSE, sizeof (ClvOverlayLine));
 
   if (camera) {
     const GstClvCameraMotion *motion = gst_clv_camera_meta_get_motion (camera);
 
-    outline_motion (motion, &frame->in, lines);
-    input.lines = lines;
-    input.n_lines = N_CAMERA_LINES;
+    g_array_set_size (lines, N_CAMERA_LINES);
+    outline_motion (motion, &frame->in, (ClvOverlayLine *) lines->data);
     input.background = inliers.data.mem ? &inliers.data : NULL;
     input.background_offset = sizeof *motion;
     input.n_background = (gint) motion->inliers;
   }
   if (settings->mask)
     add_mask (frame, &input, &mask);
+  if (settings->boxes)
+    gst_cl_overlay_outline_boxes (lines, frame->buffer,
+        params.mark_size * MAX (frame->in.height / DIGITS_DOWN, MIN_DIGIT));
+  input.lines = (ClvOverlayLine *) lines->data;
+  input.n_lines = (gint) lines->len;
   if (!frame->has_history)
     clv_overlay_reset (frame->algorithm);
   params.matrix = gst_clv_matrix_from_info (frame->in_info);
@@ -204,6 +215,10 @@ add_properties (gpointer klass)
     { g_param_spec_boolean ("mask", "Mask",
           "Tint the pixels where something moves", TRUE, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (mask) },
+    { g_param_spec_boolean ("boxes", "Boxes",
+          "Draw each region of interest, with its id", TRUE,
+          GST_CLV_PARAM_LIVE),
+        GST_CLV_SETTING (boxes) },
     { g_param_spec_enum ("flow", "Flow", "How to draw optical flow",
           gst_clv_register_enum ("GstClOverlayFlow", styles),
           CLV_OVERLAY_FLOW_COLOR, GST_CLV_PARAM_LIVE),

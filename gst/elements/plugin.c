@@ -21,6 +21,7 @@ plugin_init (GstPlugin *plugin)
   REGISTER ("clcameramotion", gst_cl_camera_motion);
   REGISTER ("cltvl1flow", gst_cl_tvl1_flow);
   REGISTER ("clmotiondetect", gst_cl_motion_detect);
+  REGISTER ("clboxtracker", gst_cl_box_tracker);
   REGISTER ("cloverlay", gst_cl_overlay);
   REGISTER ("clkeypointenc", gst_cl_keypoint_enc);
   REGISTER ("clflowenc", gst_cl_flow_enc);

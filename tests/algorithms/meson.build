@@ -19,6 +19,7 @@ algorithm_tests = [
   ['tvl1-plan.c'],
   ['warp.c', '../reference/warp.c'],
   ['lens.c'],
+  ['windows.c', '../reference/windows.c'],
 ]
 
 foreach entry : algorithm_tests

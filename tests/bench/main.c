@@ -114,6 +114,8 @@ main (int argc, char **argv)
   gboolean right = run_cases (&options, argv + 1);
   if (is_wanted ("pipelines", argv + 1))
     bench_pipelines (&options);
+  if (is_wanted ("boxes", argv + 1))
+    bench_boxes (&options);
   if (is_wanted ("conversions", argv + 1))
     bench_conversions (&options);
   if (is_wanted ("stabilize", argv + 1))

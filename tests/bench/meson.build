@@ -1,7 +1,7 @@
 bench_cases = ['bilateral.c', 'camera.c', 'detect.c', 'fast.c', 'lk.c', 'lk-job.c', 'resize.c', 'tvl1.c', 'flow-run.c',
   'warp.c', '../reference/tvl1.c', '../reference/match.c']
 accuracy_sources = ['accuracy-flow.c', 'accuracy-tracks.c', 'flow-run.c', 'lk-job.c']
-opencv_sources = ['opencv.cpp', 'opencv-bilateral.cpp', 'opencv-camera.cpp',
+opencv_sources = ['opencv.cpp', 'opencv-bilateral.cpp', 'opencv-boxes.cpp', 'opencv-camera.cpp',
   'opencv-detect.cpp', 'opencv-fast.cpp', 'opencv-lk.cpp',
   'opencv-resize.cpp', 'opencv-tvl1.cpp', 'opencv-warp.cpp']
 npp_sources = ['npp-bilateral.c', 'npp-peer.c', 'npp-resize.c', 'npp-warp.c']
@@ -15,7 +15,7 @@ bench_deps = [
 bench_lib = static_library('bench', 'footage.c', 'peers.c', 'samples.c',
   dependencies: bench_deps)
 
-executable('clv-bench', 'main.c', 'measure.c', 'floor.c', 'overhead.c', 'pipelines.c',
+executable('clv-bench', 'main.c', 'boxes.c', 'measure.c', 'floor.c', 'overhead.c', 'pipelines.c',
   'conversions.c', 'stabilize.c', 'streams.c', bench_cases, embed.process('floor.cl'),
   export_dynamic: true,
   link_with: bench_lib,
@@ -30,7 +30,7 @@ if add_languages('cpp', required: false, native: false)
   opencv_args = ['-isystem', '/usr/include/opencv4']
   if cpp.has_header('opencv2/optflow.hpp', args: opencv_args)
     opencv_deps = [glib_dep, opencl_dep]
-    foreach name : ['optflow', 'video', 'calib3d', 'features2d', 'imgproc', 'core']
+    foreach name : ['tracking', 'optflow', 'video', 'calib3d', 'features2d', 'imgproc', 'core']
       opencv_deps += cpp.find_library('opencv_' + name)
     endforeach
     shared_module('peer-opencv', opencv_sources,

@@ -4,6 +4,8 @@
 
 #include "measure.h"
 
+/* clboxtracker beside MedianFlow. */
+void bench_boxes (const BenchOptions *options);
 /* Frames a second and latency, beside videoscale and with several streams. */
 void bench_pipelines (const BenchOptions *options);
 void bench_stabilize (const BenchOptions *options, gboolean with_peers);

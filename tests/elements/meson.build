@@ -2,6 +2,7 @@
 element_tests = [
   ['base.c'],
   ['bilateral.c', '../reference/bilateral.c'],
+  ['boxes.c'],
   ['buffers.c'],
   ['cameramotion.c'],
   ['context.c'],

@@ -7,6 +7,14 @@ if [ "${2:-}" = motion ]; then
   build_benchmarks --no-peers
   exec /usr/bin/python3 "$top/tests/bench/masks.py" "$1" "${@:3}"
 fi
+if [ "${2:-}" = boxes ]; then
+  clips=$1
+  [ ! -d "$1/boxes" ] || clips=$1/boxes
+  compgen -G "$clips/*/boxes.txt" >/dev/null || die "$clips has no folders with video.mp4 and boxes.txt"
+  need python3-gi python3-numpy gir1.2-gstreamer-1.0
+  build_benchmarks --no-peers
+  exec /usr/bin/python3 "$top/tests/bench/boxes.py" "$clips"/*/
+fi
 if [ "${2:-}" = shake ]; then
   clips=$1
   [ ! -d "$1/shaky" ] || clips=$1/shaky

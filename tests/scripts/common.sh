@@ -14,7 +14,7 @@ media_packages=(gstreamer1.0-tools gstreamer1.0-plugins-base
   gstreamer1.0-plugins-good)
 test_packages=("${media_packages[@]}" gobject-introspection
   libgirepository1.0-dev gir1.2-gst-plugins-base-1.0 python3-gi python3-numpy
-  jq locales parallel ffmpeg gstreamer1.0-libav)
+  jq locales parallel ffmpeg gstreamer1.0-libav python3-opencv)
 
 say() { printf '==> %s\n' "$*" >&2; }
 

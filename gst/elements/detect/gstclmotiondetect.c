@@ -16,6 +16,7 @@
 #include "gstclmotionevents.h"
 
 #include "gst/base/gstclvanalyser.h"
+#include "gst/base/gstclvregions.h"
 
 #include "cl/detect/detector.h"
 
@@ -108,8 +109,9 @@ report (GstClvFrame *frame, ClvGrid grid, const ClvObject *found, gint count)
     GstVideoRectangle box = enlarge (&found[i], grid, &frame->in);
 
     objects[i] = (GstClMotionObject){ box, found[i].zones };
-    gst_buffer_add_video_region_of_interest_meta (
-        frame->buffer, "motion", box.x, box.y, box.w, box.h);
+    gst_clv_region_attach (frame->buffer,
+        &(ClvTarget){ { box.x, box.y, box.w, box.h },
+            g_quark_from_static_string ("motion") });
   }
   self->shut = !gst_cl_motion_events_update (
                    &self->events, &settings->rules, &sighting) &&
