@@ -30,7 +30,7 @@ harness_lib = static_library('harness', 'camera.c', 'digest.c', 'harness.c', 'pr
   dependencies: harness_deps)
 harness_dep = declare_dependency(link_with: harness_lib, dependencies: harness_deps)
 
-# Each suite runs all the programs with these settings of the test layer.
+# Each suite runs the programs with these settings of the test layer.
 element_suites = {'elements': {}}
 if have_layer
   element_suites += {
@@ -38,6 +38,9 @@ if have_layer
     'mali-khr-delayed': layer_env + {'CLV_LAYER': 'mali,import=khr,delay'},
   }
 endif
+
+# Arm's import differs from Khronos's only in how a frame gets in.
+input_tests = ['base', 'buffers', 'formats', 'metas', 'random', 'streams']
 
 # The part that the sanitizers can run in little time, by suite.
 quick_tests = {
@@ -52,6 +55,9 @@ foreach entry : element_tests
   name = entry[0].split('.')[0]
   program = executable('element-' + name, entry, dependencies: harness_dep)
   foreach suite, env : element_suites
+    if suite == 'mali-arm' and name not in input_tests
+      continue
+    endif
     test(name, program, suite: [suite] + (name in quick_tests.get(suite, []) ? ['quick'] : []) +
       (suite == 'elements' and name in thread_tests ? ['threads'] : []),
       env: plugin_env + env, depends: plugin_targets, timeout: 600)

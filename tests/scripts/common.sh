@@ -52,9 +52,14 @@ need_device() {
   [[ $(clinfo -l) == *'Device #'* ]] || need pocl-opencl-icd
 }
 
-# build FOLDER [OPTION...]: configures on first use, and compiles.
-build() {
+# configure FOLDER [OPTION...]: does so on first use.
+configure() {
   [ -f "$1/build.ninja" ] || meson setup "$1" "$top" "${@:2}" >&2
+}
+
+# build FOLDER [OPTION...]: configures and compiles.
+build() {
+  configure "$@"
   ninja -C "$1" >&2
 }
 

@@ -16,7 +16,9 @@ export ASAN_OPTIONS=use_sigaltstack=0:intercept_tls_get_addr=0
 # build_with FOLDER SANITIZERS. GStreamer's scanner cannot load such a plugin,
 # so a test program makes the registry itself.
 build_with() {
-  build "$1" "${options[@]}" -Db_sanitize="$2"
+  configure "$1" "${options[@]}" -Db_sanitize="$2"
+  # meson test builds whichever other programs it is to run.
+  ninja -C "$1" gst/elements/libgstclvision.so tests/elements/element-geometry >&2
   rm -rf "$1/tests/registry.bin" "$1/stock"
 
   # Just the plugins that the tests use: with all, GLib outgrows its first table
