@@ -53,7 +53,7 @@ unpack_row (float *out, IN_PLANE (src), IN_PLANE (src2), int y, int from,
     int to, int width, float2 period, int step, float scale)
 {
   for (int x = from; x < to;) {
-    /* A vector reads up to the ninth pixel's sample. */
+    /* Loading eight pixels reads up to the ninth's sample, which must exist. */
     for (; x >= 0 && x < to && x + 8 < width; x += 8) {
       int8 words = load_words (ROW (const uchar, src, y) + x * step, step);
 
@@ -126,13 +126,14 @@ filter_row (int8 *out, const float *row, int count, const Tap *taps, int n_taps,
   }
 }
 
-/* Writes eight RGB pixels; @in has their spare bytes. */
+/* Writes eight RGB pixels; @in has their alpha or padding bytes. */
 INLINE void
-store_rgb (__global uchar *out, __global const uchar *in, int8 words, int spare)
+store_rgb (
+    __global uchar *out, __global const uchar *in, int8 words, int alpha_at)
 {
-  if (spare == 0) {
+  if (alpha_at == 0) {
     store_triples (out, words);
-  } else if (spare > 0) {
+  } else if (alpha_at > 0) {
     store_int8 (out, words | (load_int8 (in) & ~0xffffff));
   } else {
     store_int8 (out - 1, words << 8 | (load_int8 (in - 1) & 255));
@@ -141,7 +142,7 @@ store_rgb (__global uchar *out, __global const uchar *in, int8 words, int spare)
 
 __kernel void
 bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
-    int width, int height, int step, int spare, int rows, float2 across,
+    int width, int height, int step, int alpha_at, int rows, float2 across,
     float2 down, Window window)
 {
   int left = get_global_id (0) * TILE_WIDTH, top = get_global_id (1) * rows;
@@ -170,7 +171,7 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
     filter_row (words, tile + (i + radius) * ROW_PITCH + MARGIN, count, taps,
         n_taps, window);
     for (; CHANNELS == 3 && x + 8 <= count; x += 8)
-      store_rgb (out + x * step, in + x * step, words[x / 8], spare);
+      store_rgb (out + x * step, in + x * step, words[x / 8], alpha_at);
     for (; CHANNELS == 1 && step == 1 && x + 8 <= count; x += 8)
       store_uchar8 (out + x, convert_uchar8 (words[x / 8]));
     for (; x < count; x++) {
@@ -180,8 +181,8 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
 
         row[(left + x) * step] = ((const uchar *) words)[4 * x + c];
       }
-      if (CHANNELS == 3 && spare != 0)
-        out[x * 4 + spare] = in[x * 4 + spare];
+      if (CHANNELS == 3 && alpha_at != 0)
+        out[x * 4 + alpha_at] = in[x * 4 + alpha_at];
     }
   }
 }

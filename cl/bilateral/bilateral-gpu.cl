@@ -19,7 +19,7 @@ load_pixel (Pixel pixel, IN_PLANE (src), IN_PLANE (src2), int column, int y,
 
 INLINE void
 store_strip (const Mean *means, IN_PLANE (src), OUT_PLANE (dst),
-    OUT_PLANE (dst2), int x, int top, int height, int step, int spare,
+    OUT_PLANE (dst2), int x, int top, int height, int step, int alpha_at,
     Window window)
 {
 #pragma unroll
@@ -33,10 +33,10 @@ store_strip (const Mean *means, IN_PLANE (src), OUT_PLANE (dst),
 #pragma unroll
     for (int c = 0; c < CHANNELS; c++)
       CHANNEL_ROW (uchar, dst, c, row)[x * step] = (int) result[c];
-    if (CHANNELS == 3 && spare != 0) {
+    if (CHANNELS == 3 && alpha_at != 0) {
       __global uchar *out = ROW (uchar, dst, row);
 
-      out[x * 4 + spare] = ROW (const uchar, src, row)[x * 4 + spare];
+      out[x * 4 + alpha_at] = ROW (const uchar, src, row)[x * 4 + alpha_at];
     }
   }
 }
@@ -104,7 +104,7 @@ add_taps (Mean *means, __local const float *strip, Window window, int dx,
 
 __kernel void
 bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
-    int width, int height, int step, int spare, int rows, float2 across,
+    int width, int height, int step, int alpha_at, int rows, float2 across,
     float2 down, Window window)
 {
   __local float tile[CHANNELS * AREA];
@@ -137,7 +137,7 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
       add_taps (means, strip, window, dx, dy, 1);
   }
   store_strip (means, PLANE (src), PLANE (dst), PLANE (dst2), x, top, height,
-      step, spare, window);
+      step, alpha_at, window);
 }
 
 #else
@@ -150,7 +150,7 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
 /* Slides down each column of taps with STRIP of them in registers. */
 __kernel void
 bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
-    int width, int height, int step, int spare, int rows, float2 across,
+    int width, int height, int step, int alpha_at, int rows, float2 across,
     float2 down, Window window)
 {
   int x = get_global_id (0), top = get_global_id (1) * STRIP;
@@ -192,7 +192,7 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
   }
 
   store_strip (means, PLANE (src), PLANE (dst), PLANE (dst2), x, top, height,
-      step, spare, window);
+      step, alpha_at, window);
 }
 
 /* Adds the taps in the row that is @y below the top of the strip. With a
@@ -227,7 +227,7 @@ add_row (Mean *means, IN_PLANE (src), IN_PLANE (src2), const int *columns,
  * in the loops above most of it goes to addresses and to weights by place. */
 __kernel void
 bilateral_unrolled (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst),
-    OUT_PLANE (dst2), int width, int height, int step, int spare, int rows,
+    OUT_PLANE (dst2), int width, int height, int step, int alpha_at, int rows,
     float2 across, float2 down, Window window)
 {
   int x = get_global_id (0), top = get_global_id (1) * STRIP;
@@ -260,7 +260,7 @@ bilateral_unrolled (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst),
   ADD_ROW (5);
 
   store_strip (means, PLANE (src), PLANE (dst), PLANE (dst2), x, top, height,
-      step, spare, window);
+      step, alpha_at, window);
 }
 
 #endif

@@ -1,4 +1,14 @@
 /* SPDX-License-Identifier: MIT */
+/* The bilateral filter (C. Tomasi and R. Manduchi, "Bilateral filtering for
+ * gray and color images", 1998). Each pixel p becomes a weighted mean of the
+ * pixels q in the disc around it,
+ *
+ *   out (p) = sum of w (p, q) in (q)  /  sum of w (p, q)
+ *   w (p, q) = exp (-|p - q|² / 2 sigma_space² - d (p, q)² / 2 sigma_color²)
+ *
+ * where d is the sum over the channels of |in (p) - in (q)|, as in OpenCV. R, G
+ * and B are one image of three channels; YUV is one of Y, and one of U and V.
+ * Beyond an edge the picture is mirrored, without repeating the edge. */
 #include "bilateral.h"
 
 #include "cl/runtime/kernel.h"
@@ -25,8 +35,9 @@
 
 /* Rows in a CPU tile, those above and below its band included. */
 #define TILE_HEIGHT 40
-/* Rows in a band times the area of the window. It keeps a work-item within the
- * 65535 loop iterations that llvmpipe allows. */
+/* The most that the rows in a band times the area of the window may come to.
+ * That keeps a work-item within the 65535 loop iterations that llvmpipe allows.
+ */
 #define MAX_BAND_WORK 6000
 
 struct _ClvBilateral
@@ -47,7 +58,7 @@ typedef struct
   /* Bytes from one sample to the next. */
   int step;
   /* Where a pixel's alpha or padding byte lies from its colours, or 0. */
-  int spare;
+  int alpha_at;
 } Image;
 
 /* As in bilateral.cl. */
@@ -126,7 +137,7 @@ main_image (const ClvFrame *frame)
     image.planes[0] = frame->planes[0];
     image.planes[0].offset += components[1].offset - 1;
     if (image.step == 4)
-      image.spare = components[3].offset == 0 ? -1 : 3;
+      image.alpha_at = components[3].offset == 0 ? -1 : 3;
   }
   return image;
 }
@@ -233,8 +244,8 @@ filter (ClvBilateral *bilateral, Window window, Image in, Image out)
   clv_launch (kernel, clv_div_up (width, columns), clv_div_up (height, rows),
       CLV_IN (&in.planes[0]), CLV_IN (&in.planes[1]), CLV_OUT (&out.planes[0]),
       CLV_OUT (&out.planes[1]), CLV_INT (width), CLV_INT (height),
-      CLV_INT (in.step), CLV_INT (in.spare), CLV_INT (rows), CLV_VALUE (across),
-      CLV_VALUE (down), CLV_VALUE (window));
+      CLV_INT (in.step), CLV_INT (in.alpha_at), CLV_INT (rows),
+      CLV_VALUE (across), CLV_VALUE (down), CLV_VALUE (window));
 }
 
 void

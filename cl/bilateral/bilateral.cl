@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The bilateral filter's arithmetic, on CHANNELS channels. A traversal follows
- * it in the program. */
+/* The bilateral filter's arithmetic, on CHANNELS channels. The file after it in
+ * the program, bilateral-cpu.cl or bilateral-gpu.cl, walks over the picture. */
 
 typedef struct
 {
@@ -28,42 +28,43 @@ INLINE int
 fold (float i, float2 period)
 {
   const float rounder = 0x1.8p23f;
-  float turns = (i * period.y + rounder) - rounder;
+  float periods = (i * period.y + rounder) - rounder;
 
-  return (int) fabs (i - turns * period.x);
+  return (int) fabs (i - periods * period.x);
 }
 
 /* power() is 2^((x - LOG_ONE) / LOG_UNIT), times a constant. */
 #ifdef VARIANT_CPU
 
-typedef float8 Real;
+typedef float8 Floats;
 
 #define LOG_UNIT 0x1p23f
 #define ROOT_LOG_UNIT 2896.3094f
 #define LOG_ONE (127 * LOG_UNIT)
 #define divide(a, b) ((a) / (b))
 
-/* Read as a float, an integer is a power of two joined by straight lines. Two
- * such curves half an octave apart sum to within 0.75% of the true one, which
- * cannot move a mean of bytes by a whole level. The floor of 2^-63 keeps slow
- * denormals away. */
-INLINE Real
-power (Real x)
+/* If the bits of an integer n are read as a float, the result approximates
+ * 2^(n / 2^23 - 127) by straight lines between the powers of two. The sum of
+ * two such curves half an octave apart is within 0.75% of the true one, which
+ * cannot move a mean of bytes by a whole level. The result is kept above 2^-63,
+ * since denormals are slow. */
+INLINE Floats
+power (Floats x)
 {
-  int8 bits = convert_int8 (MAX (x, (Real) (64 * LOG_UNIT)));
+  int8 bits = convert_int8 (MAX (x, (Floats) (64 * LOG_UNIT)));
 
   return as_float8 (bits + (1 << 22)) * M_SQRT1_2_F + as_float8 (bits);
 }
 
-INLINE Real
-magnitude (Real x)
+INLINE Floats
+magnitude (Floats x)
 {
   return as_float8 (as_int8 (x) & INT_MAX);
 }
 
 #else
 
-typedef float Real;
+typedef float Floats;
 
 #define LOG_UNIT 1.0f
 #define ROOT_LOG_UNIT 1.0f
@@ -71,8 +72,8 @@ typedef float Real;
 #define magnitude fabs
 #define divide native_divide
 
-INLINE Real
-power (Real x)
+INLINE Floats
+power (Floats x)
 {
 #ifdef __NV_CL_C_VERSION
   /* NVIDIA's native_exp2() spends three more instructions on denormals. */
@@ -85,17 +86,18 @@ power (Real x)
 
 #endif
 
-/* Samples times sample_scale(), which saves a multiplication in every tap.
- * Not a struct to pass and assign: in unrolled loops, Mesa 25.0 drops stores
- * that only a struct's copy reads. */
-typedef Real Pixel[CHANNELS];
+/* A pixel's samples are held multiplied by sample_scale(), which saves a
+ * multiplication in every tap. It is an array because, in unrolled loops, Mesa
+ * 25.0 drops stores to a struct that is only read by being copied. */
+typedef Floats Pixel[CHANNELS];
 
-/* Sums differences from the centre, so that a flat picture stays exact. */
+/* A weighted mean in the making. It sums the taps' differences from the centre
+ * and not the taps, so that a flat picture stays exact. */
 typedef struct
 {
   Pixel centre;
   Pixel differences;
-  Real weight;
+  Floats weight;
 } Mean;
 
 INLINE float
@@ -112,7 +114,7 @@ nearness (Window window, float dx, float dy)
 }
 
 INLINE void
-mean_start (Mean *mean, const Pixel centre, Real weight)
+mean_start (Mean *mean, const Pixel centre, Floats weight)
 {
   mean->weight = weight;
 #pragma unroll
@@ -125,19 +127,19 @@ mean_start (Mean *mean, const Pixel centre, Real weight)
 INLINE void
 mean_add (Mean *mean, const Pixel tap, float near)
 {
-  Real difference[CHANNELS];
+  Floats difference[CHANNELS];
 
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
     difference[c] = mean->centre[c] - tap[c];
 
-  Real distance = CHANNELS == 1 ? difference[0] : magnitude (difference[0]);
+  Floats distance = CHANNELS == 1 ? difference[0] : magnitude (difference[0]);
 
 #pragma unroll
   for (int c = 1; c < CHANNELS; c++)
     distance += magnitude (difference[c]);
 
-  Real weight = power (near - distance * distance);
+  Floats weight = power (near - distance * distance);
 
   mean->weight += weight;
 #pragma unroll
@@ -145,12 +147,12 @@ mean_add (Mean *mean, const Pixel tap, float near)
     mean->differences[c] += weight * difference[c];
 }
 
-/* In 8-bit levels plus a half, ready to be truncated. */
+/* Gives the mean in 8-bit levels plus a half, so that truncating it rounds. */
 INLINE void
 mean_finish (Pixel result, const Mean *mean, Window window)
 {
   float unscale = 1 / sample_scale (window);
-  Real share = divide (unscale, mean->weight);
+  Floats share = divide (unscale, mean->weight);
 
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
