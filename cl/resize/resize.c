@@ -303,10 +303,12 @@ clv_resize_run (ClvResize *resize, const ClvResizeParams *params,
 {
   ClvResizeJob job = clv_resize_job (params, in, out, resize->queue->variant);
   const ClvResizePlan *plan = get_plan (resize, &job);
-  guint32 border[4];
+  const ClvBorders *sides = &params->borders;
+  guint32 border[4] = { 0 };
 
-  clv_color_from_argb (
-      out->format, &params->to.matrix, params->border_color, border);
+  if (sides->left + sides->right + sides->top + sides->bottom > 0)
+    clv_color_from_argb (
+        out->format, &params->to.matrix, params->border_color, border);
   if (!job.converts)
     resize_planes (resize, plan, in, out, border_pixels (out, border));
   for (int g = 0, first_layer = 0; g < plan->n_grids; g++) {
