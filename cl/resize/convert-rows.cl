@@ -246,10 +246,9 @@ convert (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), IN_PLANE (src3),
   uint words[CHUNK_SIZE] ALIGNED;
   int left = chunk.left - chunk.start, right = chunk.right - chunk.start;
   int count = chunk.end - chunk.start;
-  Rows rows[] = { find_rows (PLANE (src0), tables, &first, chunk.y),
-    find_rows (PLANE (src1), tables, &rest, chunk.y),
-    find_rows (PLANE (src2), tables, &rest, chunk.y),
-    find_rows (PLANE (src3), tables, &rest, chunk.y) };
+  __global const uchar *in[] = { src0 + src0_offset, src1 + src1_offset,
+    src2 + src2_offset, src3 + src3_offset };
+  int strides[] = { src0_stride, src1_stride, src2_stride, src3_stride };
   __global uchar *out[] = { ROW (uchar, dst0, chunk.y),
     ROW (uchar, dst1, chunk.y), ROW (uchar, dst2, chunk.y) };
 
@@ -258,7 +257,9 @@ convert (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), IN_PLANE (src3),
     for (int s = 0; s < grid.n_sources; s++) {
       Layer layer = s == 0 ? first : rest;
 
-      resample (sources[s], rows[s], grid.sources[s], tables, &layer, chunk);
+      resample (sources[s],
+          find_rows (in[s], 0, strides[s], tables, &layer, chunk.y),
+          grid.sources[s], tables, &layer, chunk);
     }
     /* The commonest grids are compiled for their constants. */
     if (grid.n_sources == 1 && grid.n_channels == 1)

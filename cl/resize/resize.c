@@ -80,18 +80,26 @@ clv_resize_free (ClvResize *resize)
   g_free (resize);
 }
 
+/* Equal settings give equal bytes, as a job has no padding and its matrix is
+ * always computed the same way. */
+static gboolean
+is_same_job (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, sizeof (ClvResizeJob)) == 0;
+}
+
 static const ClvResizePlan *
 get_plan (ClvResize *resize, const ClvResizeJob *job)
 {
   ClvResizePlan *plans = resize->plans;
 
-  if (memcmp (&plans[0].job, job, sizeof *job) != 0) {
+  if (!is_same_job (&plans[0].job, job)) {
     ClvResizePlan other = plans[1];
 
     plans[1] = plans[0];
     plans[0] = other;
   }
-  if (memcmp (&plans[0].job, job, sizeof *job) != 0) {
+  if (!is_same_job (&plans[0].job, job)) {
     clv_resize_plan_clear (&plans[0], resize->queue);
     clv_resize_plan_init (&plans[0], resize->queue, job);
   }

@@ -182,8 +182,7 @@ gst_clv_geometry_move_box (GstVideoRectangle *box, const ClvMapping *mapping)
   if (clv_mapping_apply_box (mapping, FALSE, edges)) {
     /* Halves go up, whichever way the arithmetic has rounded them. */
     for (gint i = 0; i < 4; i++)
-      moved[i] = (gint) CLAMP (
-          floor (edges[i] + 0.5 + 1e-6), -G_MAXINT / 2, G_MAXINT / 2);
+      moved[i] = (gint) CLAMP (floor (edges[i] + 0.5 + 1e-6), -1e9, 1e9);
   }
   *box = (GstVideoRectangle){ moved[0], moved[1], moved[2] - moved[0],
     moved[3] - moved[1] };
