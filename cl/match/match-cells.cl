@@ -46,12 +46,21 @@ is_within (int2 at, int2 last)
   return (uint) at.x <= (uint) last.x && (uint) at.y <= (uint) last.y;
 }
 
-/* The cell at @at, or the nearest one. */
+/* The cell at @at, or the nearest one. It is read as two words, or a compiler
+ * may merge fields into a load of 3 bytes, which Oclgrind cannot run. */
 INLINE Cell
 cell_at (Grid grid, int2 at)
 {
-  return grid.cells[CLAMP (at.y, 0, grid.count.y - 1) * grid.count.x +
-      CLAMP (at.x, 0, grid.count.x - 1)];
+  uint2 words = *(__global const uint2 *) (grid.cells +
+      CLAMP (at.y, 0, grid.count.y - 1) * grid.count.x +
+      CLAMP (at.x, 0, grid.count.x - 1));
+  Cell cell;
+
+  cell.shift = as_short2 (words.x);
+  cell.cost = words.y;
+  cell.grey = words.y >> 16;
+  cell.contrast = words.y >> 24;
+  return cell;
 }
 
 INLINE int2
@@ -237,9 +246,11 @@ compare_ring (Level level, int x, int y, const int radius)
 #pragma unroll
     for (int dx = -radius; dx <= radius; dx += radius) {
       if (dx != 0 || row != y) {
-        /* A comparison gives -1 where it holds. */
-        brighter += brighter - as_greys (greys_at (p, dx) > centre);
-        darker += darker - as_greys (greys_at (p, dx) < centre);
+        /* Oclgrind gets it wrong if a comparison gives the lowest bit. */
+        Greys greys = greys_at (p, dx), top = 128;
+
+        brighter = brighter / (Greys) 2 + (as_greys (greys > centre) & top);
+        darker = darker / (Greys) 2 + (as_greys (greys < centre) & top);
       }
     }
   }

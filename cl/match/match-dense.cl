@@ -111,7 +111,7 @@ match_rate (MATCHES, IN_PLANE (field), int2 field_size, __global float *ratings)
   float unit = 0.5f * (field_size.x << level) / picture_size.x;
   /* The match is poor, there is little to match, or it is not confirmed. */
   float doubt = cell.cost / 256.0f + 1.5f / (1 + cell.contrast) +
-      !is_confirmed (forward, backward, at);
+      (is_confirmed (forward, backward, at) ? 0.0f : 1.0f);
 
   /* The way back leads elsewhere, by more than whole pixels explain. */
   doubt +=
@@ -123,7 +123,7 @@ match_rate (MATCHES, IN_PLANE (field), int2 field_size, __global float *ratings)
     float2 other =
         vector_of (PLANE (field), field_size, there, level, picture_size);
 
-    doubt += (!is_confirmed (forward, backward, there) +
+    doubt += ((is_confirmed (forward, backward, there) ? 0.0f : 1.0f) +
                  unit * length_of (other - flow)) /
         8;
   }

@@ -73,20 +73,26 @@ try_shift (Search *search, int2 shift)
   return better;
 }
 
+#define EIGHT_SHORTS(a) \
+  ((short8) (a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]))
+
 INLINE void
 meet_neighbours (Search *search, Source source, int2 at, int grey)
 {
-  short8 greys = 0;
+  short xs[8], ys[8], others[8];
 
 #pragma unroll
   for (int i = 0; i < 8; i++) {
     Cell cell = source_cell (source, at, direction_of (i));
 
-    search->xs = (short8) (search->xs.s1234, search->xs.s567, cell.shift.x);
-    search->ys = (short8) (search->ys.s1234, search->ys.s567, cell.shift.y);
-    greys = (short8) (greys.s1234, greys.s567, cell.grey);
+    xs[i] = cell.shift.x;
+    ys[i] = cell.shift.y;
+    others[i] = cell.grey;
   }
-  greys -= (short) grey;
+  search->xs = EIGHT_SHORTS (xs);
+  search->ys = EIGHT_SHORTS (ys);
+
+  short8 greys = EIGHT_SHORTS (others) - (short) grey;
 
   /* In floats, as few processors divide vectors of integers. No quotient is
    * near enough to a whole number for rounding to matter. */
@@ -312,10 +318,11 @@ borrow_shift (Grid forward, Grid backward, int2 at)
 
   for (int i = 0; i < 8; i++) {
     int3 seen = look_along (forward, backward, at, i);
+    int8 here = (int8) (0, 1, 2, 3, 4, 5, 6, 7) == i;
 
-    xs = (int8) (xs.s1234, xs.s567, seen.x);
-    ys = (int8) (ys.s1234, ys.s567, seen.y);
-    weights = (int8) (weights.s1234, weights.s567, seen.z);
+    xs |= here & seen.x;
+    ys |= here & seen.y;
+    weights |= here & seen.z;
   }
 
   /* Each comes to the front in turn. */
@@ -367,9 +374,9 @@ match_fill (IN_PLANE (previous), IN_PLANE (current), __global const Cell *cells,
     int4 costs = 0;
 
     for (int i = 0; i < 4; i++)
-      costs = (int4) (costs.yzw,
+      costs |= ((int4) (0, 1, 2, 3) == i) &
           match_cost (patch, CENSUS (current),
-              corner + shift_of (cell) + direction_of (i), forward.last));
+              corner + shift_of (cell) + direction_of (i), forward.last);
     shift = convert_float2 (cell.shift) +
         (float2) (fraction_of (costs.y, cell.cost, costs.x),
             fraction_of (costs.w, cell.cost, costs.z));
