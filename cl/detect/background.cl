@@ -128,13 +128,19 @@ INLINE float4
 measure_cell (__global const float *picture, __global const float *model,
     __global const uint *bits, ClvGrid grid, int2 corner)
 {
-  Sums sums = { 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 };
+  /* Mesa would keep a constant initialiser in a buffer of its own. */
+  Floats zero = 0;
+  Sums sums = { zero, zero, zero, zero, zero, zero, zero, zero, zero, zero,
+    zero, zero };
   int2 end = corner + CLV_CELL;
   int2 from = MAX (corner, (int2) 0);
   int2 to = MIN (end, ((int2) (grid.width, grid.height - 1)));
 
   for (int y = from.y; y < to.y; y += 2) {
-    /* Vectors start on their own multiples, where the bits of one word are. */
+/* Vectors start on their own multiples, where the bits of one word are. */
+#ifdef VARIANT_GPU
+#pragma unroll 8
+#endif
     for (int x = from.x / LANES * LANES; x < to.x; x += LANES) {
       Ints columns = x + LANE_NUMBERS;
       Ints used = columns >= from.x && columns < to.x &&
@@ -218,21 +224,21 @@ detect_spread_light (
   FOR_COLUMNS (x, CLV_CELL_COLUMNS (grid)) {
 
     Floats values[25], median = EMPTY;
-    Ints count = 0;
+    Floats count = 0;
 
 #pragma unroll
     for (int i = 0; i < 25; i++) {
       values[i] = load_voter (cells, grid, plane, x, y, i);
-      count += values[i] < EMPTY ? (Ints) 1 : (Ints) 0;
+      count += values[i] < EMPTY ? (Floats) 1 : (Floats) 0;
     }
     /* It is the least value that more than half of them do not exceed. */
     for (int i = 0; i < 25; i++) {
       Floats value = load_voter (cells, grid, plane, x, y, i);
-      Ints rank = 0;
+      Floats rank = 0;
 
 #pragma unroll
       for (int j = 0; j < 25; j++)
-        rank += values[j] <= value ? (Ints) 2 : (Ints) 0;
+        rank += values[j] <= value ? (Floats) 2 : (Floats) 0;
       median = rank > count && value < median ? value : median;
     }
     store_floats (light + CLV_CELL_INDEX (grid, plane, x, y),
@@ -289,7 +295,7 @@ is_shaded (Floats luma, Floats below, Floats u, Floats v, Floats mean,
 {
   Floats ratio = luma / (mean + 1);
 
-  return ratio < 1 && luma < below + SHADOW_RISE &&
+  return luma < mean + 1 && luma < below + SHADOW_RISE &&
       square (u - 128 - ratio * (mean_u - 128)) +
           square (v - 128 - ratio * (mean_v - 128)) <
       SHADOW_TINT * SHADOW_TINT;

@@ -61,7 +61,7 @@ enum
   CLV_BITS_STOPPED,
   /* The steps between. */
   CLV_BITS_SCRATCH,
-  CLV_BITS_PLANES = CLV_BITS_SCRATCH + 6,
+  CLV_BITS_PLANES = CLV_BITS_SCRATCH + 8,
 };
 
 #define CLV_BITS_INDEX(grid, plane, y) \

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Makes objects of the pixels that differ, as objects.c describes. It is one
- * work-group, whose items share out the rows and meet between the steps. */
+ * work-group, whose items share out the work and meet between the steps. */
 #include "cl/detect/constants.h"
 #include "cl/detect/grid.h"
 
@@ -30,6 +30,9 @@ shared_min (__global int *p, int value)
 enum
 {
   WIDENED = CLV_BITS_SCRATCH,
+  CLOSED,
+  /* What moves, with its shadow. */
+  TRIMMED,
   /* The regions that move or have stopped, and those that move. */
   ANY,
   KEPT,
@@ -45,6 +48,7 @@ typedef struct
   /* A plane of the pixels that are not ignored, and one for each zone. */
   __global const uint *areas;
   __global ClvRun *runs;
+  __global ClvListHeader *list;
   ClvGrid grid;
   int n_zones, min_area;
 } Job;
@@ -104,18 +108,27 @@ morph (Job job, int plane, int y, int w, int radius, uint flip)
   return word ^ flip;
 }
 
+/* Takes out what is ignored, and clears the planes that runs are painted into.
+ */
 INLINE void
-ignore (Job job, int y)
+prepare (Job job, int y, int w)
 {
-  for (int w = 0; w < N_WORDS; w++)
-    BITS (CLV_BITS_DIFFERS, y)[w] &= AREA (0, y)[w];
+  BITS (CLV_BITS_DIFFERS, y)[w] &= AREA (0, y)[w];
+  for (int plane = ANY; plane <= LARGE; plane++)
+    BITS (plane, y)[w] = 0;
+  BITS (CLV_BITS_STOPPED, y)[w] = 0;
 }
 
 INLINE void
-widen (Job job, int y)
+widen (Job job, int y, int w)
 {
-  for (int w = 0; w < N_WORDS; w++)
-    BITS (WIDENED, y)[w] = morph (job, CLV_BITS_DIFFERS, y, w, CLV_CLOSING, 0);
+  BITS (WIDENED, y)[w] = morph (job, CLV_BITS_DIFFERS, y, w, CLV_CLOSING, 0);
+}
+
+INLINE void
+narrow (Job job, int y, int w)
+{
+  BITS (CLOSED, y)[w] = morph (job, WIDENED, y, w, CLV_CLOSING, ~0u);
 }
 
 INLINE void
@@ -127,7 +140,6 @@ start_run (Job job, int i, int start, int end)
   job.runs[i] = run;
 }
 
-/* Finishes the closing, and cuts the row into runs. */
 INLINE void
 find_runs (Job job, int y)
 {
@@ -135,7 +147,7 @@ find_runs (Job job, int y)
   uint carry = 0;
 
   for (int w = 0; w < N_WORDS; w++) {
-    uint word = morph (job, WIDENED, y, w, CLV_CLOSING, ~0u);
+    uint word = BITS (CLOSED, y)[w];
 
     for (uint edges = word ^ (word << 1 | carry); edges; edges &= edges - 1) {
       int end = 32 * w + lowest_bit (edges);
@@ -250,11 +262,6 @@ has_enough (int count, int area, float share, float outline)
 INLINE void
 paint_regions (Job job, int y)
 {
-  for (int w = 0; w < N_WORDS; w++) {
-    for (int plane = ANY; plane <= LARGE; plane++)
-      BITS (plane, y)[w] = 0;
-    BITS (CLV_BITS_STOPPED, y)[w] = 0;
-  }
   FOR_RUNS (i, y) {
     __global ClvRun *run = job.runs + i;
     int owner = find_owner (job, i);
@@ -284,32 +291,32 @@ paint_regions (Job job, int y)
 }
 
 INLINE void
-trim_rims (Job job, int y)
+trim_rims (Job job, int y, int w)
 {
-  for (int w = 0; w < N_WORDS; w++) {
-    uint moving = BITS (KEPT, y)[w] & AREA (0, y)[w];
+  uint moving = BITS (KEPT, y)[w] & AREA (0, y)[w];
 
-    if (moving)
-      moving &= morph (job, KEPT, y, w, 1, ~0u) &
-          (morph (job, KEPT, y, w, 2, ~0u) | ~BITS (MEDIUM, y)[w]) &
-          (morph (job, KEPT, y, w, 3, ~0u) | ~BITS (LARGE, y)[w]);
-    BITS (CLV_BITS_MOVING, y)[w] = moving;
-    BITS (CLV_BITS_COVERED, y)[w] = morph (job, ANY, y, w, 1, 0);
-    BITS (GROUND, y)[w] &= BITS (CLV_BITS_SHADED, y)[w];
-  }
+  if (moving)
+    moving &= morph (job, KEPT, y, w, 1, ~0u) &
+        (morph (job, KEPT, y, w, 2, ~0u) | ~BITS (MEDIUM, y)[w]) &
+        (morph (job, KEPT, y, w, 3, ~0u) | ~BITS (LARGE, y)[w]);
+  BITS (TRIMMED, y)[w] = moving;
+  BITS (CLV_BITS_COVERED, y)[w] = morph (job, ANY, y, w, 1, 0);
+  BITS (GROUND, y)[w] &= BITS (CLV_BITS_SHADED, y)[w];
 }
 
-/* Takes the shadow off 32 columns, from each region's lower edge upwards. */
+/* A pixel is shadow if all is shaded ground from it down to its region's edge.
+ */
 INLINE void
-trim_shadows (Job job, int w)
+trim_shadows (Job job, int y, int w)
 {
-  uint object_below = 0;
+  uint undecided = ~0u, moving = 0;
 
-  for (int y = job.grid.height - 1; y >= 0; y--) {
-    object_below =
-        BITS (CLV_BITS_MOVING, y)[w] & (object_below | ~BITS (GROUND, y)[w]);
-    BITS (CLV_BITS_MOVING, y)[w] = object_below;
+  for (int row = y; undecided && row < job.grid.height; row++) {
+    undecided &= BITS (TRIMMED, row)[w];
+    moving |= undecided & ~BITS (GROUND, row)[w];
+    undecided &= ~moving;
   }
+  BITS (CLV_BITS_MOVING, y)[w] = moving;
 }
 
 INLINE void
@@ -349,7 +356,7 @@ measure_objects (Job job, int y)
 
 /* Lists the objects, in any order, and erases those that are not wanted. */
 INLINE void
-report_objects (Job job, int y, __global ClvListHeader *list)
+report_objects (Job job, int y)
 {
   FOR_RUNS (i, y) {
     __global const ClvRun *run = job.runs + i;
@@ -363,16 +370,21 @@ report_objects (Job job, int y, __global ClvListHeader *list)
       FOR_WORDS (w, run)
         BITS (CLV_BITS_MOVING, y)[w] &= ~span (run, w);
     } else if (run->owner == i) {
-      RECORDS (ClvObject, list)[atomic_inc (&list->count)] = *object;
+      RECORDS (ClvObject, job.list)[atomic_inc (&job.list->count)] = *object;
     }
   }
 }
 
-/* Runs @call for this work-item's share of @count, and waits for the others. */
-#define STEP(index, count, call) \
-  for (int index = get_local_id (0); index < (count); \
-       index += get_local_size (0)) \
-    call; \
+/* Each calls @step for this work-item's share of the rows, or of their words,
+ * and waits for the others. */
+#define STEP_BY_ROWS(step) \
+  for (int y = get_local_id (0); y < grid.height; y += get_local_size (0)) \
+    step (job, y); \
+  barrier (CLK_GLOBAL_MEM_FENCE)
+#define STEP_BY_WORDS(step) \
+  for (int i = get_local_id (0); i < N_WORDS * grid.height; \
+       i += get_local_size (0)) \
+    step (job, i / N_WORDS, i % N_WORDS); \
   barrier (CLK_GLOBAL_MEM_FENCE)
 
 __kernel void
@@ -380,18 +392,19 @@ detect_objects (__global uint *bits, __global const uint *areas,
     __global ClvRun *runs, __global ClvListHeader *list, ClvGrid grid,
     int n_zones, int min_area)
 {
-  Job job = { bits, areas, runs, grid, n_zones, min_area };
+  Job job = { bits, areas, runs, list, grid, n_zones, min_area };
 
   if (get_local_id (0) == 0)
     list->count = 0;
-  STEP (y, grid.height, ignore (job, y));
-  STEP (y, grid.height, widen (job, y));
-  STEP (y, grid.height, find_runs (job, y));
-  STEP (y, grid.height, join_rows (job, y));
-  STEP (y, grid.height, sum_regions (job, y));
-  STEP (y, grid.height, paint_regions (job, y));
-  STEP (y, grid.height, trim_rims (job, y));
-  STEP (w, N_WORDS, trim_shadows (job, w));
-  STEP (y, grid.height, measure_objects (job, y));
-  STEP (y, grid.height, report_objects (job, y, list));
+  STEP_BY_WORDS (prepare);
+  STEP_BY_WORDS (widen);
+  STEP_BY_WORDS (narrow);
+  STEP_BY_ROWS (find_runs);
+  STEP_BY_ROWS (join_rows);
+  STEP_BY_ROWS (sum_regions);
+  STEP_BY_ROWS (paint_regions);
+  STEP_BY_WORDS (trim_rims);
+  STEP_BY_WORDS (trim_shadows);
+  STEP_BY_ROWS (measure_objects);
+  STEP_BY_ROWS (report_objects);
 }

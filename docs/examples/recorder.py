@@ -9,6 +9,7 @@
 import argparse
 import sys
 from collections import deque
+from typing import Optional
 
 import gi
 
@@ -24,7 +25,7 @@ PIPELINE = (
 ENDINGS = Gst.MessageType.EOS | Gst.MessageType.ERROR
 
 
-def check(message):
+def check(message: Optional[Gst.Message]) -> None:
     if message and message.type == Gst.MessageType.ERROR:
         sys.exit(message.parse_error()[0].message)
 
@@ -32,7 +33,7 @@ def check(message):
 class Clip:
     """One file, written by a pipeline of its own."""
 
-    def __init__(self, name):
+    def __init__(self, name: str) -> None:
         self.name = name
         self.pipeline = Gst.parse_launch(
             "appsrc name=source format=time ! webmmux offset-to-zero=true"
@@ -41,11 +42,11 @@ class Clip:
         self.source = self.pipeline.get_by_name("source")
         self.pipeline.set_state(Gst.State.PLAYING)
 
-    def write(self, sample):
+    def write(self, sample: Gst.Sample) -> None:
         check(self.pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR))
         self.source.emit("push-sample", sample)
 
-    def close(self):
+    def close(self) -> None:
         self.source.emit("end-of-stream")
         check(self.pipeline.get_bus().timed_pop_filtered(Gst.CLOCK_TIME_NONE, ENDINGS))
         self.pipeline.set_state(Gst.State.NULL)
@@ -53,16 +54,16 @@ class Clip:
 
 
 class Recorder:
-    def __init__(self, before):
+    def __init__(self, before: float) -> None:
         self.before = before * Gst.SECOND
         # Lists of samples that each start with a key frame, as a clip must.
-        self.past = deque()
+        self.past: deque[list[Gst.Sample]] = deque()
         # The time of each message, and whether motion began there.
-        self.changes = deque()
-        self.clip = None
+        self.changes: deque[tuple[int, bool]] = deque()
+        self.clip: Optional[Clip] = None
         self.count = 0
 
-    def add(self, sample):
+    def add(self, sample: Gst.Sample) -> None:
         buffer = sample.get_buffer()
 
         # A message may come some frames before the frame that it is about.
@@ -81,20 +82,20 @@ class Recorder:
         while len(self.past) > 1 and self.past[1][0].get_buffer().pts <= oldest:
             self.past.popleft()
 
-    def begin(self):
+    def begin(self) -> None:
         self.count += 1
         self.clip = Clip(f"motion-{self.count:03}.webm")
         for group in self.past:
             for sample in group:
                 self.clip.write(sample)
 
-    def end(self):
+    def end(self) -> None:
         if self.clip:
             self.clip.close()
         self.clip = None
 
 
-def record(pipeline, recorder):
+def record(pipeline: Gst.Pipeline, recorder: Recorder) -> None:
     sink, bus = pipeline.get_by_name("sink"), pipeline.get_bus()
     pipeline.set_state(Gst.State.PLAYING)
     while True:
@@ -111,7 +112,7 @@ def record(pipeline, recorder):
             return
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("source", nargs="?", default="v4l2src")
     parser.add_argument("--before", type=float, default=3, help="seconds")

@@ -113,9 +113,13 @@ assert_model (Rig *rig, const ReferenceScene *want, int allowed)
   g_autofree float *got = test_download (rig->queue, &rig->background.model);
   int wrong = 0;
 
-  for (gsize i = 0; i < clv_model_size (rig->grid) / sizeof (float); i++)
-    wrong += !(fabsf (got[i] - want->model[i]) <
-        0.02 + 0.005 * fabsf (want->model[i]));
+  for (gsize i = 0; i < clv_model_size (rig->grid) / sizeof (float); i++) {
+    if (!(fabsf (got[i] - want->model[i]) <
+            0.02 + 0.005 * fabsf (want->model[i])) &&
+        wrong++ == 0)
+      g_test_message (
+          "Float %zu of the model is %g, not %g", i, got[i], want->model[i]);
+  }
   g_assert_cmpint (wrong, <=, allowed);
 }
 

@@ -25,6 +25,7 @@ typedef struct
   ClvDetectorParams params;
   const ClvFrame *frames[DETECT_JOB_FRAMES];
   ClvArray mask;
+  const ClvObject *objects;
   int runs, n_objects;
 } Work;
 
@@ -35,7 +36,31 @@ enqueue (gpointer data)
 
   clv_detector_run (work->detector, &work->params,
       work->frames[detect_job_frame (work->runs++)], INTERVAL, &work->mask);
-  clv_detector_read (work->detector, &work->n_objects);
+  work->objects = clv_detector_read (work->detector, &work->n_objects);
+}
+
+#define WALKER_X(walker, index) (60 + 220 * (walker) + STRIDE * (index))
+#define WALKER_Y(walker) (100 + 280 * ((walker) % 3))
+
+/* How many walkers have a box of about their size around their middle. Where
+ * the footage plays, its own people have boxes too. */
+static int
+count_found (const Work *work, int scale)
+{
+  int found = 0;
+
+  for (int i = 0; i < N_WALKERS * work->n_objects; i++) {
+    const ClvObject *object = &work->objects[i / N_WALKERS];
+    int x = WALKER_X (i % N_WALKERS, detect_job_frame (work->runs - 1));
+    int y = WALKER_Y (i % N_WALKERS);
+
+    x = (x + WALKER_WIDTH / 2) / scale;
+    y = (y + WALKER_HEIGHT / 2) / scale;
+    found += x >= object->left && x < object->right && y >= object->top &&
+        y < object->bottom &&
+        object->area * scale * scale < 2 * WALKER_WIDTH * WALKER_HEIGHT;
+  }
+  return found;
 }
 
 /* The footage, with chequered boxes that walk across it. */
@@ -50,8 +75,8 @@ frame_new (const char *format, gboolean pans, int index)
     int walker = i / WALKER_WIDTH / WALKER_HEIGHT;
 
     for (int c = 0; c < n_intensities; c++)
-      picture_set (picture, c, 60 + 220 * walker + STRIDE * index + x,
-          100 + 280 * (walker % 3) + y, (x / 24 + y / 30) % 2 ? 255 : 0);
+      picture_set (picture, c, WALKER_X (walker, index) + x,
+          WALKER_Y (walker) + y, (x / 24 + y / 30) % 2 ? 255 : 0);
   }
   return picture;
 }
@@ -90,19 +115,21 @@ run (Bench *bench, gconstpointer data)
   for (int i = 0; i < DETECT_JOB_FRAMES; i++)
     enqueue (&work);
 
-  int n_objects = work.n_objects;
+  int found = count_found (&work, WIDTH / grid.width);
 
   bench_add_peers (bench, "peer_detect", &job);
   bench_measure (bench, enqueue, &work, (double) empty->size);
   bench_compare (
-      bench, n_objects == N_WALKERS, "%d of %d objects", n_objects, N_WALKERS);
+      bench, found == N_WALKERS, "%d of %d walkers", found, N_WALKERS);
   clv_array_clear (queue, &work.mask);
 }
 
 const BenchCase bench_detect_cases[] = {
-  { "motion, camera-motion=none, NV12", run, &(Settings){ "NV12" }, 2 },
-  { "motion, camera-motion=none, BGR", run, &(Settings){ "BGR" }, 2 },
-  { "motion, still camera, NV12", run, &(Settings){ "NV12", TRUE } },
-  { "motion, panning camera, NV12", run, &(Settings){ "NV12", TRUE, TRUE } },
+  { "motion detector, camera-motion=none, NV12", run, &(Settings){ "NV12" },
+      2 },
+  { "motion detector, camera-motion=none, BGR", run, &(Settings){ "BGR" }, 2 },
+  { "motion detector, still camera, NV12", run, &(Settings){ "NV12", TRUE } },
+  { "motion detector, panning camera, NV12", run,
+      &(Settings){ "NV12", TRUE, TRUE } },
   { NULL },
 };

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: MIT
 """Score clmotiondetect, beside OpenCV's subtractors, on footage with known masks.
 
-Each folder in DIR has video.mp4 and truth.mkv, whose grey levels are CDnet's: 255 moves,
-0 is still, 50 is a shadow and counts as still, and 85 and 170 are not scored.
+Each folder in DIR has video.mp4 and truth.mkv, whose grey levels are CDnet's:
+255 moves, 0 is still, 50 is a shadow and counts as still, 85 and 170 are not scored.
 
   F      the F-measure over pixels
-  found  the share of true objects (100 px or more) of which a quarter or more is marked
-  false  marked blobs (100 px or more) a frame that touch nothing that moves or is unscored
+  found  the share of true objects (100 px or more) that are a quarter marked
+  false  marked blobs (100 px or more) a frame that touch only still pixels
 """
 
 import argparse
@@ -19,7 +19,7 @@ import cv2
 import numpy as np
 
 MIN_BLOB = 100
-# The frames before these are for learning, and those of `zoom` after them have no labels.
+# Earlier frames are for learning. The labels of `zoom` end before its motion does.
 SCORED = {"light": [(56, None)], "zoom": [(200, None), (200, 511)]}
 USUALLY_SCORED = [(200, None)]
 

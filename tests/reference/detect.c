@@ -12,7 +12,8 @@
   scene->picture[CLV_GRID_INDEX (scene->grid, plane, x, y)]
 #define COLUMN(x) CLAMP (x, 0, scene->grid.width - 1)
 #define ROW(y) CLAMP (y, 0, scene->grid.height - 1)
-#define FOR_EACH_PIXEL(x, y) \
+/* The loops declare x and y. */
+#define FOR_EACH_PIXEL() \
   for (int y = 0; y < scene->grid.height; y++) \
     for (int x = 0; x < scene->grid.width; x++)
 
@@ -41,7 +42,7 @@ void
 reference_smooth (const ReferenceScene *scene, const guint8 *small)
 {
   for (int p = 0; p < 3; p++) {
-    FOR_EACH_PIXEL (x, y) {
+    FOR_EACH_PIXEL () {
       int sum = 0;
 
       for (int i = 0; i < 9; i++)
@@ -73,7 +74,7 @@ is_measured (const ReferenceScene *scene, int x, int y)
       !reference_bit (scene->grid, scene->bits, CLV_BITS_COVERED, x, y);
 }
 
-#define FOR_MEASURED(x, y) \
+#define FOR_MEASURED() \
   for (int y = top; y < top + CLV_CELL; y += 2) \
     for (int x = left; x < left + CLV_CELL; x++) \
       if (is_measured (scene, x, y))
@@ -84,7 +85,7 @@ measure_unrest (
 {
   double luma = 0, chroma = 0, texture = 0, now[2] = { 0 }, before[2] = { 0 };
 
-  FOR_MEASURED (x, y) {
+  FOR_MEASURED () {
     double mean = MODEL (CLV_MEAN_Y, x, y),
            change = find_change (scene, 0, x, y);
 
@@ -119,7 +120,7 @@ measure_cell (const ReferenceScene *scene, int column, int row)
   int top = row * CLV_CELL - CLV_CELL / 2;
   double n = 0, total = 0, changes[3] = { 0 };
 
-  FOR_MEASURED (x, y) {
+  FOR_MEASURED () {
     n++;
     total += MODEL (CLV_MEAN_Y, x, y) + 1;
     for (int c = 0; c < 3; c++)
@@ -212,7 +213,8 @@ is_shaded (const ReferenceScene *scene, int x, int y)
 
   for (int c = 1; c < 3; c++)
     tint += square (PICTURE (c, x, y) - 128 - ratio * (MODEL (c, x, y) - 128));
-  return ratio < 1 && tint < square (SHADOW_TINT) &&
+  return PICTURE (0, x, y) < MODEL (CLV_MEAN_Y, x, y) + 1 &&
+      tint < square (SHADOW_TINT) &&
       PICTURE (0, x, y) <
       PICTURE (0, x, y + 2 == ROW (y + 2) ? y + 2 : y) + SHADOW_RISE;
 }
@@ -281,10 +283,10 @@ reference_compare (
   g_autofree Light *cells = find_light (scene);
   Pixel *pixels = g_new0 (Pixel, (gsize) width * scene->grid.height);
 
-  FOR_EACH_PIXEL (x, y)
+  FOR_EACH_PIXEL ()
     pixels[y * width + x] =
         compare_pixel (scene, params, light_at (scene, cells, x, y), x, y);
-  FOR_EACH_PIXEL (x, y) {
+  FOR_EACH_PIXEL () {
     int sum = 0;
 
     for (int i = 0; i < 9; i++)
@@ -345,7 +347,7 @@ reference_learn (const ReferenceScene *scene, const ClvBackgroundParams *params,
 {
   const Pixel *pixel = comparison;
 
-  FOR_EACH_PIXEL (x, y)
+  FOR_EACH_PIXEL ()
     learn_pixel (scene, params, pixel++, x, y);
 }
 

@@ -18,7 +18,7 @@ typedef struct
 static inline gboolean
 reference_bit (ClvGrid grid, const guint32 *bits, int plane, int x, int y)
 {
-  return (bits[CLV_BITS_INDEX (grid, plane, y) + x / 32] >> x % 32 & 1) != 0;
+  return (bits[CLV_BITS_INDEX (grid, plane, y) + x / 32] >> (x & 31) & 1) != 0;
 }
 
 static inline void
@@ -27,7 +27,7 @@ reference_set_bit (
 {
   guint32 *word = &bits[CLV_BITS_INDEX (grid, plane, y) + x / 32];
 
-  *word = (*word & ~(1U << x % 32)) | (guint32) (value != 0) << x % 32;
+  *word = (*word & ~(1U << (x & 31))) | (guint32) (value != 0) << (x & 31);
 }
 
 /* Fills the picture from the three planes of bytes in @small. */
