@@ -202,9 +202,9 @@ GST_START_TEST (test_overlay)
     "clwarp video-direction=180", "clwarp video-direction=90r"
   };
   g_autoptr (GstHarness) h =
-      harness_new (DETECT "! %s ! cloverlay", ways[__i__]);
-  g_autoptr (GstHarness) plain =
-      harness_new (DETECT "! %s ! cloverlay mask=false", ways[__i__]);
+      harness_new (DETECT "! %s ! cloverlay boxes=false", ways[__i__]);
+  g_autoptr (GstHarness) plain = harness_new (
+      DETECT "! %s ! cloverlay boxes=false mask=false", ways[__i__]);
   g_autoptr (GstBuffer) buffer = find_square (h, "BGRx", 1);
   g_autoptr (GstBuffer) untinted = find_square (plain, "BGRx", 1);
   g_autoptr (Picture) got = harness_picture (h, buffer);
