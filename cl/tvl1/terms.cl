@@ -195,7 +195,7 @@ tvl1_detail (__global const float *previous, __global const float *current,
   float gain = survey->cut ? 0 : DETAIL_CONTRAST * DETAIL_STEPS;
 
   FOR_EACH_X (column, pitch) {
-    /* The aprons are read, but never count. */
+    /* The aprons are read, so they need some value. */
     int x = CLAMP (column - APRON, 0, pitch_of (size) - LANES);
     RowSums a = { gain, gain, gain }, b = a, c = a, d = a;
 
@@ -247,6 +247,12 @@ sample_slopes (__global const short *details, int2 size, real x, real y)
     whole row = CLAMP (down.first + j, (whole) 0, (whole) (size.y - 1));
     Four p = gather_details (
         details, row * picture_pitch (size) + across.first + APRON);
+
+    /* The aprons of a detail picture do not repeat its edge, and a position
+     * that counts reaches one pixel into them. */
+    p.a = across.first < 0 ? p.b : p.a;
+    p.d = across.first > size.x - 4 ? p.c : p.d;
+
     /* The same curve in powers of t, which keeps no weights in registers. */
     real c1 = 0.5f * (p.c - p.a), c3 = 0.5f * (p.d - p.a) + 1.5f * (p.b - p.c);
     real c2 = p.c - p.b - c1 - c3;

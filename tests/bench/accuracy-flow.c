@@ -127,7 +127,7 @@ disturb (const AccuracyPair *pair)
 {
   int width = pair->first->frame.height, height = pair->first->frame.width;
   AccuracyPair out = { pair->name, picture_new ("GRAY8", width, height),
-    picture_new ("GRAY8", width, height), g_new (float, 2 * width * height),
+    picture_new ("GRAY8", width, height), g_new0 (float, 2 * width * height),
     pair->kitti };
 
   for (int y = 0, i = 0; y < height; y++) {
