@@ -20,7 +20,8 @@
 #define CELLS CLV_BOX_CELLS
 /* The largest shift, in cells, which is also where the box starts in a window.
  */
-#define REACH ((CLV_WINDOW_CELLS - CELLS) / 2)
+#define REACH 8
+G_STATIC_ASSERT (CELLS + 2 * REACH == CLV_WINDOW_CELLS);
 #define SHIFTS (2 * REACH + 1)
 
 /* Chroma spans fewer levels than luma, and changes less with the light. */

@@ -66,10 +66,8 @@ gst_clv_element_set_property (
   g_autofree gpointer parsed = g_malloc0 (MAX (row->size, 1));
   g_autoptr (GError) cause = NULL;
   GError *refusal = NULL;
-  /* These two are freed outside the lock, as that may run the application's
-   * code. */
-  g_auto (GValue) old_value = G_VALUE_INIT;
-  G_GNUC_UNUSED g_autoptr (GBytes) old_bytes = NULL;
+  GValue old_value = G_VALUE_INIT;
+  GBytes *old_bytes = NULL;
 
   if (row->parse && !row->parse (value, parsed, &cause))
     refusal =
@@ -91,6 +89,9 @@ gst_clv_element_set_property (
   }
   GST_OBJECT_UNLOCK (object);
 
+  /* Outside the lock, since this may run the application's code. */
+  g_value_unset (&old_value);
+  g_bytes_unref (old_bytes);
   if (row->renegotiates)
     gst_base_transform_reconfigure_src (GST_BASE_TRANSFORM (object));
 }

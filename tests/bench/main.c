@@ -86,7 +86,8 @@ main (int argc, char **argv)
   gst_init (NULL, NULL);
   g_option_context_set_summary (context,
       "Runs the cases whose names contain any of the words, or all of them.\n"
-      "The words pipelines, conversions, stabilize, overhead, start-up and "
+      "The words pipelines, boxes, conversions, stabilize, overhead, start-up "
+      "and "
       "growth name tables of their own;\n"
       "the last goes up to 8K, and runs only when named. With ./run bench, "
       "--variants\n"

@@ -471,11 +471,13 @@ shoot_take (const Take *take, const char *chain)
 GST_START_TEST (test_take)
 {
   static int next_spare = FIRST_SPARE_CAMERA;
-  g_autofree char *spare = NULL;
+  char spare[32];
   Take take = takes[__i__];
 
-  if (!take.device)
-    take.device = spare = g_strdup_printf ("/dev/video%d", next_spare++);
+  if (!take.device) {
+    g_snprintf (spare, sizeof spare, "/dev/video%d", next_spare++);
+    take.device = spare;
+  }
 
   g_autofree char *digest = shoot_take (&take, CHAIN);
   g_auto (GStrv) lines = g_strsplit (digest, "\n", -1);

@@ -288,7 +288,7 @@ check_judge_tint (const CheckFrame *frame, GError **error)
   }
   return n_red > 0.95 * n_all ||
       check_reject (error, "Only %d%% of the picture has the motion's colour.",
-          100 * n_red / n_all);
+          100 * n_red / MAX (n_all, 1));
 }
 
 gboolean

@@ -240,8 +240,10 @@ measure (Run *run, const CheckJob *job, gdouble *seconds, GError **error)
   }
 
   g_array_sort (times, compare_times);
-  *seconds = (gdouble) g_array_index (times, GstClockTime, times->len / 2) /
-      GST_SECOND;
+
+  GstClockTime median = g_array_index (times, GstClockTime, times->len / 2);
+
+  *seconds = (gdouble) median / GST_SECOND;
   return check_chain_finish (run->chain, error);
 }
 
