@@ -116,9 +116,15 @@ gboolean
 clv_array_read (
     ClvQueue *queue, const ClvArray *array, gpointer data, gsize size)
 {
-  return !clv_queue_failed (queue) &&
+  cl_event done = NULL;
+
+  /* A blocking read can succeed after a kernel has failed. Its event tells. */
+  if (!clv_queue_failed (queue) &&
       clv_queue_note (queue,
-          clEnqueueReadBuffer (
-              queue->handle, array->mem, CL_TRUE, 0, size, data, 0, NULL, NULL),
-          "clEnqueueReadBuffer");
+          clEnqueueReadBuffer (queue->handle, array->mem, CL_TRUE, 0, size,
+              data, 0, NULL, &done),
+          "clEnqueueReadBuffer"))
+    clv_event_wait (done, &queue->error);
+  g_clear_pointer (&done, clReleaseEvent);
+  return !clv_queue_failed (queue);
 }

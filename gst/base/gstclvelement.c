@@ -272,11 +272,13 @@ gst_clv_element_class_add_properties (
     gpointer element_class, gsize settings_size, const GstClvProperty *table)
 {
   GstClvElementClass *klass = element_class;
-  /* The parent class keeps its own, shorter table. */
-  GArray *all = g_array_new (TRUE, TRUE, sizeof *table);
+  const GstClvElementClass *parent = g_type_class_peek_parent (klass);
+  GArray *all = klass->properties;
 
-  g_array_append_vals (all, klass->properties->data, klass->properties->len);
-  klass->properties = all;
+  /* The parent class keeps its own, shorter table. */
+  if (all == parent->properties)
+    klass->properties = all = g_array_append_vals (
+        g_array_new (TRUE, TRUE, sizeof *table), all->data, all->len);
   klass->settings_size = MAX (settings_size, 1);
   G_OBJECT_CLASS (klass)->set_property = gst_clv_element_set_property;
   G_OBJECT_CLASS (klass)->get_property = gst_clv_element_get_property;
