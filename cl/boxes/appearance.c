@@ -135,11 +135,13 @@ prepare (
       total += weights[y][x];
     }
   }
-  for (int i = 0; i < CELLS * CELLS; i++)
-    search->weights[i / CELLS][i % CELLS] =
-        (gint16) (weights[i / CELLS][i % CELLS] *
-                ((float) TOTAL_WEIGHT / total) +
-            0.5F);
+
+  float scale = (float) TOTAL_WEIGHT / total;
+
+  for (int y = 0; y < CELLS; y++) {
+    for (int x = 0; x < CELLS; x++)
+      search->weights[y][x] = (gint16) (weights[y][x] * scale + 0.5F);
+  }
   for (int y = 0; y < CLV_WINDOW_CELLS; y++) {
     for (int x = 0; x < CLV_WINDOW_CELLS; x++)
       search->belonging[y][x] = appearance->belonging[color_at (window, x, y)];
