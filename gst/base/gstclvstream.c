@@ -3,6 +3,11 @@
 
 #include <gst/allocators/allocators.h>
 
+/* Memory is recycled only once its work has ended. Keeping that of the first
+ * few frames makes the heap as large at once as a full queue will need it,
+ * where a slow moment would otherwise cause an allocation much later. */
+#define FIRST_FRAMES (CLV_FRAMES_IN_FLIGHT + 2)
+
 typedef struct
 {
   GstMemory *memory;
@@ -126,6 +131,8 @@ gst_clv_stream_new (GstElement *element, GstDebugCategory *debug,
   stream->importer = clv_importer_new (queue);
   stream->luma = clv_luma_new (queue);
   stream->copier.queue = queue;
+  stream->first_memories =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
   stream->uses = g_array_new (FALSE, FALSE, sizeof (Use));
   g_array_set_clear_func (stream->uses, use_clear);
   stream->imports = g_ptr_array_new ();
@@ -155,6 +162,7 @@ gst_clv_stream_free (GstClvStream *stream)
   clv_queue_free (stream->queue);
   g_free (stream->input_path);
   g_array_unref (stream->uses);
+  g_clear_pointer (&stream->first_memories, g_ptr_array_unref);
   g_ptr_array_unref (stream->imports);
   g_array_unref (stream->holds);
   g_async_queue_unref (stream->held);
@@ -209,6 +217,8 @@ retire_frames (GstClvStream *stream, guint keep)
 void
 gst_clv_stream_begin (GstClvStream *stream)
 {
+  if (stream->n_begun++ == FIRST_FRAMES)
+    g_clear_pointer (&stream->first_memories, g_ptr_array_unref);
   retire_frames (stream, CLV_FRAMES_IN_FLIGHT - 1);
   /* On a busy machine the reaper falls behind, and each frame that it has yet
    * to let go of keeps its results from being recycled. */
@@ -233,6 +243,8 @@ gst_clv_stream_alloc (GstClvStream *stream, gsize size)
       gst_clv_memory_new (stream->context, size, &stream->queue->error);
   if (memory)
     g_weak_ref_set (&((GstClvMemory *) memory)->reporter, stream->element);
+  if (memory && stream->first_memories)
+    g_ptr_array_add (stream->first_memories, gst_memory_ref (memory));
   return memory;
 }
 

@@ -25,6 +25,9 @@ typedef struct
 
   /*< private >*/
   GArray *uses;
+  /* What the first frames have allocated, and how many frames have begun. */
+  GPtrArray *first_memories;
+  guint n_begun;
   GPtrArray *imports;
   GArray *holds;
   GQueue in_flight;
