@@ -320,6 +320,10 @@ find_pixel (Canvas canvas, float4 transform, int2 size, int2 point)
       convert_float2 (canvas.size)));
 }
 
+/* As in gstclvmaskmeta.c. A whole row can lie at exactly half, and the
+ * device's rounding must not decide it. */
+#define OVER_HALF 127.6f
+
 /* Tints where the mask, interpolated bilinearly, is over half. A work-item has
  * the pixels between the centres of four of the mask's. */
 __kernel void
@@ -349,7 +353,7 @@ draw_mask (OUT_PLANE (layer), Canvas canvas, IN_PLANE (mask), int2 size,
     for (int x = MIN (from.x, to.x); x < MAX (from.x, to.x); x++) {
       float across = (x - transform.z) / transform.x - corner.x;
 
-      if (row.x + across * (row.y - row.x) > 127.5f)
+      if (row.x + across * (row.y - row.x) > OVER_HALF)
         ROW (uint, layer, y)[x] = word;
     }
   }
