@@ -63,3 +63,8 @@ gboolean clv_mapping_get_scaling (
     const ClvMapping *mapping, ClvScaling *scaling);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ClvMapping, clv_mapping_clear)
+
+/* A mask of 0 and 255 that is mapped to another size marks the pixels where it
+ * interpolates to more than this. A whole row can lie at exactly half, and a
+ * device's rounding must not decide it. */
+#define CLV_MASK_OVER_HALF 127.6

@@ -320,10 +320,6 @@ find_pixel (Canvas canvas, float4 transform, int2 size, int2 point)
       convert_float2 (canvas.size)));
 }
 
-/* As in gstclvmaskmeta.c. A whole row can lie at exactly half, and the
- * device's rounding must not decide it. */
-#define OVER_HALF 127.6f
-
 /* Tints where the mask, interpolated bilinearly, is over half. A work-item has
  * the pixels between the centres of four of the mask's. */
 __kernel void

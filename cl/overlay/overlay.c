@@ -14,6 +14,7 @@
 #include "overlay.h"
 
 #include "cl/frame/color.h"
+#include "cl/frame/mapping.h"
 #include "trails.h"
 
 #include "compose.cl.h"
@@ -113,7 +114,8 @@ build (ClvOverlay *overlay)
   gboolean cpu = overlay->queue->variant == CLV_VARIANT_CPU;
   ClvProgram *marks = clv_program_new (overlay->queue,
       CLV_SOURCES (paint_cl, trails_cl, marks_cl),
-      "-DLANES=1 -DLINES_PER_LAUNCH=%d", LINES_PER_LAUNCH);
+      "-DLANES=1 -DLINES_PER_LAUNCH=%d -DOVER_HALF=%sf", LINES_PER_LAUNCH,
+      G_STRINGIFY (CLV_MASK_OVER_HALF));
 
   overlay->marks_program = marks;
   overlay->clear = clv_program_kernel (marks, "clear_words", 256, 1);

@@ -14,10 +14,6 @@ typedef struct
   ClvTransform to_grid;
 } Placement;
 
-/* As in marks.cl. A whole row can lie at exactly half, and rounding must not
- * decide it. */
-#define OVER_HALF 127.6
-
 /* Whether the mask is over half at a point of the grid, which gives its
  * outlines no steps. */
 static gboolean
@@ -38,7 +34,7 @@ is_marked (const Placement *placement, const gdouble point[2])
   gdouble left = top[0] + (y - row) * (bottom[0] - top[0]);
   gdouble right = top[next] + (y - row) * (bottom[next] - top[next]);
 
-  return left + (x - column) * (right - left) > OVER_HALF;
+  return left + (x - column) * (right - left) > CLV_MASK_OVER_HALF;
 }
 
 /* Marks the frame's pixels that are near a run of the grid's. */
