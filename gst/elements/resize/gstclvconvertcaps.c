@@ -79,8 +79,8 @@ get_loss (const ClvFormat *from, const ClvFormat *to)
     to->depth > from->depth,
     from->has_alpha && !to->has_alpha,
     to->model != from->model,
-    to->depth<from->depth, out->shift_x> in->shift_x ||
-        out->shift_y > in->shift_y,
+    to->depth < from->depth,
+    in->shift_x < out->shift_x || in->shift_y < out->shift_y,
     out->shift_x < in->shift_x || out->shift_y < in->shift_y,
     to->n_planes != from->n_planes && !as_first,
   };
