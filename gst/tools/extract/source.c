@@ -147,9 +147,31 @@ should_decode (GstElement *decoder, GstPad *pad, GstCaps *caps, Source *source)
           !g_str_equal (type, "video/x-raw"));
 }
 
-static void
-forbid_errors (GstBin *decoder, GstElement *element, gpointer data)
+/* decodebin drops an element's errors until it has plugged it in, by when a
+ * demuxer's own thread may have failed, and then nothing ends the stream. It
+ * plugs under the stream lock of its typefind, so the first read waits for
+ * that.
+ */
+static GstPadProbeReturn
+wait_until_plugged (GstPad *pad, GstPadProbeInfo *info, gpointer decoder)
 {
+  g_autoptr (GstPad) ghost = gst_element_get_static_pad (decoder, "sink");
+  g_autoptr (GstPad) typefind =
+      gst_ghost_pad_get_target (GST_GHOST_PAD (ghost));
+
+  GST_PAD_STREAM_LOCK (typefind);
+  GST_PAD_STREAM_UNLOCK (typefind);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+static void
+expose_errors (GstBin *decoder, GstElement *element, gpointer data)
+{
+  g_autoptr (GstPad) sink = gst_element_get_static_pad (element, "sink");
+
+  if (sink)
+    gst_pad_add_probe (sink, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK,
+        wait_until_plugged, decoder, NULL);
   if (GST_IS_VIDEO_DECODER (element))
     gst_video_decoder_set_max_errors (GST_VIDEO_DECODER (element), 0);
 }
@@ -256,7 +278,7 @@ extract_source_new (const gchar *video, GError **error)
   gst_pad_add_probe (bytes, GST_PAD_PROBE_TYPE_PULL | GST_PAD_PROBE_TYPE_BLOCK,
       watch_reads, source, NULL);
   g_object_connect (decoder, "signal::autoplug-continue", should_decode, source,
-      "signal::element-added", forbid_errors, NULL, "signal::unknown-type",
+      "signal::element-added", expose_errors, NULL, "signal::unknown-type",
       name_missing_decoder, source, "signal::pad-added", add_stream, source,
       "signal::no-more-pads", check_for_video, source, NULL);
   gst_element_add_pad (bin, gst_ghost_pad_new_no_target ("src", GST_PAD_SRC));
