@@ -51,7 +51,7 @@ def check_for_video(decoder: Gst.Element) -> None:
 def main(video: str) -> None:
     Gst.init(None)
     pipeline = Gst.parse_launch(
-        "filesrc name=source ! decodebin name=decoder ! clfast ! cllktracker"
+        "filesrc name=source ! queue ! decodebin name=decoder ! clfast ! cllktracker"
         " ! appsink name=sink sync=false max-buffers=2"
     )
     pipeline.get_by_name("source").set_property("location", video)

@@ -4,7 +4,7 @@
  *   cc tracks.c \
  *     $(pkg-config --cflags --libs gstreamer-clv-1.0 gstreamer-app-1.0)
  *   ./a.out
- *   ./a.out 'filesrc location=in.mp4 ! decodebin'
+ *   ./a.out 'filesrc location=in.mp4 ! queue ! decodebin'
  */
 #include <gst/app/app.h>
 #include <gst/clv/clv.h>

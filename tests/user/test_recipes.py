@@ -112,7 +112,10 @@ class Recipes(ClipTest):
             if "in.mp4" in block
         ] + [
             [sys.executable, TOP / "docs/examples/camera_motion.py", "in.mp4"],
-            [BUILD / "docs/examples/tracks", "filesrc location=in.mp4 ! decodebin"],
+            [
+                BUILD / "docs/examples/tracks",
+                "filesrc location=in.mp4 ! queue ! decodebin",
+            ],
         ]
         for breakage in [
             "truncate -s 2000 in.mp4",
