@@ -18,6 +18,8 @@ G_BEGIN_DECLS
  *
  * What a #GstVideoRegionOfInterestMeta says. The confidence is the double
  * `confidence` in its parameter `detection`.
+ *
+ * Since: 1.1
  */
 typedef struct
 {
@@ -43,6 +45,8 @@ typedef struct
  * Returns: (transfer full) (array length=count): a box for each of
  *   @buffer's regions of interest, in the order they were added, for g_free();
  *   %NULL if there are none
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GstClvBox *gst_clv_buffer_get_boxes (GstBuffer *buffer, guint *count);

@@ -12,6 +12,8 @@ G_BEGIN_DECLS
  *   or the first
  * @GST_CLV_CAMERA_CUT: nearly all tracks ended at once, though the frame has
  *   corners
+ *
+ * Since: 1.1
  */
 typedef enum
 {
@@ -28,6 +30,8 @@ typedef enum
  *   %GST_CLV_CAMERA_OK.
  * @inliers: how many tracks agree with it
  * @status: a #GstClvCameraStatus
+ *
+ * Since: 1.1
  */
 typedef struct
 {
@@ -45,6 +49,8 @@ typedef struct
  * The motion of the background that clcameramotion found. It is on the host, so
  * no function here blocks or fails. Any thread may read it, also after the
  * pipeline is gone.
+ *
+ * Since: 1.1
  */
 typedef struct _GstClvCameraMeta GstClvCameraMeta;
 
@@ -54,11 +60,20 @@ typedef struct _GstClvCameraMeta GstClvCameraMeta;
  * gst_clv_camera_meta_api_get_type:
  *
  * Returns: the API type, for gst_buffer_get_meta()
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GType gst_clv_camera_meta_api_get_type (void);
 
-/* The boxed type, whose copies belong to no buffer and are for bindings. */
+/**
+ * gst_clv_camera_meta_get_type:
+ *
+ * Returns: the boxed type, whose copies belong to no buffer and are for
+ *   bindings
+ *
+ * Since: 1.1
+ */
 GST_CLV_API
 GType gst_clv_camera_meta_get_type (void);
 
@@ -68,6 +83,8 @@ GType gst_clv_camera_meta_get_type (void);
  *
  * Returns: (transfer none) (nullable): the meta, which belongs to @buffer, if
  * it has one
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GstClvCameraMeta *gst_clv_buffer_get_camera_meta (GstBuffer *buffer);
@@ -77,6 +94,8 @@ GstClvCameraMeta *gst_clv_buffer_get_camera_meta (GstBuffer *buffer);
  * @meta: a #GstClvCameraMeta
  *
  * Returns: (transfer none): the motion, valid as long as @meta
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 const GstClvCameraMotion *gst_clv_camera_meta_get_motion (
@@ -89,6 +108,8 @@ const GstClvCameraMotion *gst_clv_camera_meta_get_motion (
  *
  * Returns: (transfer none) (array length=count): the ids of the tracks that
  *   agree with the motion, in rising order, valid as long as @meta
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 const guint64 *gst_clv_camera_meta_get_inliers (
@@ -102,6 +123,8 @@ const guint64 *gst_clv_camera_meta_get_inliers (
  * @pts: (out) (optional): the PTS of the frame that it ends in
  *
  * Either is %GST_CLOCK_TIME_NONE if there was no such frame or it had no PTS.
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 void gst_clv_camera_meta_get_times (
@@ -112,6 +135,8 @@ void gst_clv_camera_meta_get_times (
  * @buffer: a #GstBuffer
  * @motion: (out caller-allocates): a copy of the motion. Its status is
  *   %GST_CLV_CAMERA_UNKNOWN if @buffer has no such meta.
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 void gst_clv_buffer_get_camera_motion (
@@ -125,6 +150,8 @@ void gst_clv_buffer_get_camera_motion (
  * Returns: (transfer full) (array length=count): a copy of the ids of the
  * tracks that agree with the motion, in rising order, for g_free(); %NULL if
  * there are none
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 guint64 *gst_clv_buffer_get_camera_inliers (GstBuffer *buffer, guint *count);

@@ -13,6 +13,17 @@ G_BEGIN_DECLS
 #define GST_CLV_CONTEXT_TYPE "gst.clv.context"
 
 #define GST_TYPE_CLV_CONTEXT (gst_clv_context_get_type ())
+
+/**
+ * GstClvContext:
+ *
+ * An OpenCL context and the device in it that the elements run on. A pipeline
+ * makes its own unless the application sets one.
+ */
+GST_CLV_API
+G_DECLARE_FINAL_TYPE (
+    GstClvContext, gst_clv_context, GST, CLV_CONTEXT, GstObject)
+
 /**
  * gst_clv_context_new:
  * @device: (nullable): `gpu`, `cpu`, an index or part of a name; %NULL for
@@ -23,10 +34,6 @@ G_BEGIN_DECLS
  *
  * Returns: (transfer full): a new context, or %NULL on error
  */
-GST_CLV_API
-G_DECLARE_FINAL_TYPE (
-    GstClvContext, gst_clv_context, GST, CLV_CONTEXT, GstObject)
-
 GST_CLV_API
 GstClvContext *gst_clv_context_new (const gchar *device, GError **error);
 

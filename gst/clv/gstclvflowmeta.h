@@ -24,7 +24,14 @@ typedef struct _GstClvFlowMeta GstClvFlowMeta;
 GST_CLV_API
 GType gst_clv_flow_meta_api_get_type (void);
 
-/* The boxed type, whose copies belong to no buffer and are for bindings. */
+/**
+ * gst_clv_flow_meta_get_type:
+ *
+ * Returns: the boxed type, whose copies belong to no buffer and are for
+ *   bindings
+ *
+ * Since: 1.1
+ */
 GST_CLV_API
 GType gst_clv_flow_meta_get_type (void);
 
@@ -71,6 +78,8 @@ const gfloat *gst_clv_flow_meta_get_field (
  * Returns: (transfer none) (nullable): a float for each pixel, row by row
  *   without padding, valid as long as @meta; %NULL unless cltvl1flow had
  *   `confidence=true`, or on error
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 const gfloat *gst_clv_flow_meta_get_confidence (
@@ -153,6 +162,8 @@ GBytes *gst_clv_buffer_get_flow_bytes (
  * Returns: (transfer full) (nullable): the floats of
  *   gst_clv_flow_meta_get_confidence(); %NULL if @buffer has no flow with a
  *   confidence, or on error
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GBytes *gst_clv_buffer_get_flow_confidence_bytes (

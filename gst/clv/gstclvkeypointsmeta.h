@@ -49,7 +49,14 @@ typedef struct _GstClvKeypointsMeta GstClvKeypointsMeta;
 GST_CLV_API
 GType gst_clv_keypoints_meta_api_get_type (void);
 
-/* The boxed type, whose copies belong to no buffer and are for bindings. */
+/**
+ * gst_clv_keypoints_meta_get_type:
+ *
+ * Returns: the boxed type, whose copies belong to no buffer and are for
+ *   bindings
+ *
+ * Since: 1.1
+ */
 GST_CLV_API
 GType gst_clv_keypoints_meta_get_type (void);
 

@@ -10,6 +10,8 @@ G_BEGIN_DECLS
  *
  * The pixels where something moves, from clmotiondetect.
  * Any thread may read it, also after the pipeline is gone.
+ *
+ * Since: 1.1
  */
 typedef struct _GstClvMaskMeta GstClvMaskMeta;
 
@@ -19,11 +21,20 @@ typedef struct _GstClvMaskMeta GstClvMaskMeta;
  * gst_clv_mask_meta_api_get_type:
  *
  * Returns: the API type, for gst_buffer_get_meta()
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GType gst_clv_mask_meta_api_get_type (void);
 
-/* The boxed type, whose copies belong to no buffer and are for bindings. */
+/**
+ * gst_clv_mask_meta_get_type:
+ *
+ * Returns: the boxed type, whose copies belong to no buffer and are for
+ *   bindings
+ *
+ * Since: 1.1
+ */
 GST_CLV_API
 GType gst_clv_mask_meta_get_type (void);
 
@@ -35,6 +46,8 @@ GType gst_clv_mask_meta_get_type (void);
  *
  * Returns: (transfer none) (nullable): the meta, which belongs to @buffer, if
  * it has one
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GstClvMaskMeta *gst_clv_buffer_get_mask_meta (GstBuffer *buffer);
@@ -51,6 +64,8 @@ GstClvMaskMeta *gst_clv_buffer_get_mask_meta (GstBuffer *buffer);
  * Returns: (transfer none): a byte for each pixel, 255 where something moves
  *   and 0 elsewhere, row by row without padding, valid as long as @meta; %NULL
  *   on error
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 const guint8 *gst_clv_mask_meta_get_pixels (
@@ -67,6 +82,8 @@ const guint8 *gst_clv_mask_meta_get_pixels (
  * saw, edge to edge. Does not block.
  *
  * Returns: (transfer none): the memory
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GstMemory *gst_clv_mask_meta_get_memory (
@@ -83,6 +100,8 @@ GstMemory *gst_clv_mask_meta_get_memory (
  *
  * Returns: (transfer full) (nullable): the bytes of
  *   gst_clv_mask_meta_get_pixels(); %NULL if @buffer has no mask, or on error
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 GBytes *gst_clv_buffer_get_mask_bytes (

@@ -23,7 +23,14 @@ typedef struct _GstClvResizeMeta GstClvResizeMeta;
 GST_CLV_API
 GType gst_clv_resize_meta_api_get_type (void);
 
-/* The boxed type, whose copies belong to no buffer and are for bindings. */
+/**
+ * gst_clv_resize_meta_get_type:
+ *
+ * Returns: the boxed type, whose copies belong to no buffer and are for
+ *   bindings
+ *
+ * Since: 1.1
+ */
 GST_CLV_API
 GType gst_clv_resize_meta_get_type (void);
 
@@ -69,6 +76,8 @@ void gst_clv_buffer_point_to_source (GstBuffer *buffer, gdouble x, gdouble y,
  * block.
  *
  * Returns: %FALSE, with an empty box, if gst_clv_buffer_source_is_lost()
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 gboolean gst_clv_buffer_box_to_source (GstBuffer *buffer, gdouble x, gdouble y,
@@ -83,6 +92,8 @@ gboolean gst_clv_buffer_box_to_source (GstBuffer *buffer, gdouble x, gdouble y,
  *
  * Returns: whether the frame was resized, and then went through an element
  * that the #GstClvResizeMeta cannot follow, such as videoflip or videocrop
+ *
+ * Since: 1.1
  */
 GST_CLV_API
 gboolean gst_clv_buffer_source_is_lost (GstBuffer *buffer);

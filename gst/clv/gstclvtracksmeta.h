@@ -83,7 +83,14 @@ typedef struct _GstClvTracksMeta GstClvTracksMeta;
 GST_CLV_API
 GType gst_clv_tracks_meta_api_get_type (void);
 
-/* The boxed type, whose copies belong to no buffer and are for bindings. */
+/**
+ * gst_clv_tracks_meta_get_type:
+ *
+ * Returns: the boxed type, whose copies belong to no buffer and are for
+ *   bindings
+ *
+ * Since: 1.1
+ */
 GST_CLV_API
 GType gst_clv_tracks_meta_get_type (void);
 

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
  *
  * Does not block.
  *
- * Returns: the release of the library as a static string, such as "1.0.0"
+ * Returns: the release of the library as a static string, such as "1.1.0"
  */
 GST_CLV_API
 const gchar *gst_clv_get_version (void);

@@ -11,6 +11,8 @@
  * gst-launch-1.0 v4l2src ! clfast ! cllktracker ! clcameramotion ! \
  *   clkeypointenc ! filesink location=motion.jsonl
  * ]|
+ *
+ * Since: 1.1
  */
 #include "gst/base/gstclvanalyser.h"
 

@@ -3,8 +3,8 @@
  * SECTION:element-clkeypointenc
  * @title: clkeypointenc
  *
- * Writes the keypoints, tracks and camera motion of each frame as one line of
- * JSON.
+ * Writes the keypoints, tracks, camera motion and boxes of each frame as one
+ * line of JSON.
  *
  * ## Example launch line
  * |[

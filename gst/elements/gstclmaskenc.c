@@ -11,6 +11,8 @@
  * gst-launch-1.0 videotestsrc pattern=ball ! clmotiondetect ! clmaskenc ! \
  *   videoconvert ! autovideosink
  * ]|
+ *
+ * Since: 1.1
  */
 #include "gst/base/gstclvencoder.h"
 

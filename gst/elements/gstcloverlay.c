@@ -207,14 +207,29 @@ add_properties (gpointer klass)
           "Draw each live track as a dot with a trail", TRUE,
           GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (tracks) },
+    /**
+     * GstClOverlay:camera:
+     *
+     * Since: 1.1
+     */
     { g_param_spec_boolean ("camera", "Camera",
           "Draw the camera's motion, and colour tracks by whether they are "
           "background",
           TRUE, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (camera) },
+    /**
+     * GstClOverlay:mask:
+     *
+     * Since: 1.1
+     */
     { g_param_spec_boolean ("mask", "Mask",
           "Tint the pixels where something moves", TRUE, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (mask) },
+    /**
+     * GstClOverlay:boxes:
+     *
+     * Since: 1.1
+     */
     { g_param_spec_boolean ("boxes", "Boxes",
           "Draw each region of interest, with its id", TRUE,
           GST_CLV_PARAM_LIVE),

@@ -10,6 +10,8 @@
  * |[
  * gst-launch-1.0 v4l2src ! clstabilize ! videoconvert ! autovideosink
  * ]|
+ *
+ * Since: 1.1
  */
 #include "warp/gstclvlens.h"
 

@@ -143,6 +143,11 @@ add_properties (gpointer klass)
           gst_clv_register_enum ("GstClTvl1FlowDownscale", factors),
           DEFAULTS.downscale, GST_CLV_PARAM_LIVE),
         GST_CLV_SETTING (downscale) },
+    /**
+     * GstClTvl1Flow:confidence:
+     *
+     * Since: 1.1
+     */
     { g_param_spec_boolean ("confidence", "Confidence",
           "Add a confidence from 0 to 1 for each vector, which is low where "
           "the "

@@ -28,6 +28,8 @@ plugin_sources = files(
 calibration_sources = files('warp/gstclvcalibration.c', 'warp/gstclvdocument.c')
 
 plugin_lib = shared_module('gstclvision', plugin_sources, calibration_sources,
+  c_args: ['-DPACKAGE_NAME="@0@"'.format(get_option('package-name')),
+    '-DPACKAGE_ORIGIN="@0@"'.format(get_option('package-origin'))],
   dependencies: [base_dep, yaml_dep],
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',

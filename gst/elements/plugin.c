@@ -33,4 +33,4 @@ plugin_init (GstPlugin *plugin)
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, clvision,
     "Classic computer vision on OpenCL devices", plugin_init, VERSION,
-    "MIT/X11", PACKAGE, "Unknown package origin")
+    "MIT/X11", PACKAGE_NAME, PACKAGE_ORIGIN)

@@ -12,6 +12,8 @@
  * gst-launch-1.0 v4l2src ! clmotiondetect ! clboxtracker ! cloverlay ! \
  *   videoconvert ! autovideosink
  * ]|
+ *
+ * Since: 1.1
  */
 #include "gstclboxruns.h"
 
@@ -185,11 +187,12 @@ gst_cl_box_tracker_class_init (GstClBoxTrackerClass *klass)
 
   /**
    * GstClBoxTracker::add-boxes:
+   * @pts: the frame's PTS, or %GST_CLOCK_TIME_NONE for the next frame
+   * @boxes: of type `a(sd(dddd))`: label, confidence, and x, y, width and
+   * height
    *
-   * Gives all that one run of a detector found in the frame with this PTS, or
-   * in the next frame for %GST_CLOCK_TIME_NONE. The boxes are a #GVariant of
-   * type `a(sd(dddd))`: label, confidence, and x, y, width and height. Any
-   * thread may emit it.
+   * Gives all that one run of a detector found in a frame. Any thread may emit
+   * it.
    *
    * Returns: %FALSE, after a warning on the bus, if it is refused
    */

@@ -12,6 +12,8 @@
  * gst-launch-1.0 -m v4l2src ! clmotiondetect \
  *   zones="zones, door=<0.1,0.2, 0.4,0.2, 0.4,0.9>" ! fakesink
  * ]|
+ *
+ * Since: 1.1
  */
 #include "gstclmotionevents.h"
 

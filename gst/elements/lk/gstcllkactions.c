@@ -99,8 +99,11 @@ gst_cl_lk_actions_install (GType type)
 {
   /**
    * GstClLkTracker::add-point:
+   * @pts: the frame's PTS, or %GST_CLOCK_TIME_NONE for the next frame
+   * @x: the point's column in that frame
+   * @y: its row
    *
-   * Starts a track at (x, y) in the frame with this PTS.
+   * Starts a track at a point.
    *
    * Returns: its id, or 0 if it is refused
    */
@@ -108,24 +111,30 @@ gst_cl_lk_actions_install (GType type)
       G_TYPE_DOUBLE, G_TYPE_DOUBLE);
   /**
    * GstClLkTracker::add-points:
+   * @pts: the frame's PTS, or %GST_CLOCK_TIME_NONE for the next frame
+   * @points: (x, y) pairs of doubles
    *
-   * The same for (x, y) pairs of doubles, which all reach the same frame.
+   * Starts a track at each point. They all reach the same frame.
    *
-   * Returns: a #guint64 for each pair
+   * Returns: a #guint64 id for each pair
    */
   ADD_ACTION (type, "add-points", add_points, G_TYPE_BYTES, 2, G_TYPE_UINT64,
       G_TYPE_BYTES);
   /**
    * GstClLkTracker::drop-track:
+   * @id: the track's id
    *
-   * Ends the track with this id on the next frame.
+   * Ends a track on the next frame.
    */
   ADD_ACTION (type, "drop-track", drop_track, G_TYPE_NONE, 1, G_TYPE_UINT64);
   /**
    * GstClLkTracker::set-estimate:
+   * @pts: the frame's PTS, or %GST_CLOCK_TIME_NONE for the next frame
+   * @id: the track's id
+   * @x: the column at which the track is expected
+   * @y: the row
    *
-   * In the frame with this PTS, searches for the track with this id from (x,
-   * y).
+   * Says where the search for one track starts in a frame.
    *
    * Returns: %FALSE if it is refused
    */
@@ -133,9 +142,10 @@ gst_cl_lk_actions_install (GType type)
       G_TYPE_UINT64, G_TYPE_UINT64, G_TYPE_DOUBLE, G_TYPE_DOUBLE);
   /**
    * GstClLkTracker::set-homography:
+   * @pts: the frame's PTS, or %GST_CLOCK_TIME_NONE for the next frame
+   * @matrix: 9 doubles, row by row, that take the previous frame to that one
    *
-   * The same for all other tracks: 9 doubles, row by row, that take the
-   * previous frame to the one with this PTS.
+   * Says where the searches start for all tracks that have no estimate.
    *
    * Returns: %FALSE if it is refused
    */

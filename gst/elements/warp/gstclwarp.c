@@ -12,6 +12,8 @@
  * gst-launch-1.0 videotestsrc num-buffers=30 ! \
  *   clwarp intrinsics="<250,250,160,120>" distortion="<-0.3,0.1>" ! fakesink
  * ]|
+ *
+ * Since: 1.1
  */
 #include "gstclvlens.h"
 #include "gstclvorientation.h"
