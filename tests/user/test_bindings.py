@@ -119,7 +119,7 @@ class Bindings(ClipTest):
         self.assertEqual(GstClv.buffer_point_to_source(Gst.Buffer.new(), 0, 8), (0, 8))
 
     def test_snippets_in_the_manual(self):
-        for page in ["README.md", "docs/api.md", "docs/clmotiondetect.md"]:
+        for page in ["docs/api.md", "docs/clmotiondetect.md"]:
             script = "".join(code_blocks(page, "python"))
             self.assertTrue(self.run_program(sys.executable, "-c", script), page)
 

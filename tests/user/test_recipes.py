@@ -8,7 +8,7 @@ import sys
 import unittest
 
 import numpy as np
-from support import BUILD, DX, DY, FRAMES, TOP, ClipTest, Gst, code_blocks
+from support import BUILD, DX, DY, FRAMES, TOP, ClipTest, Gst, code_blocks, make_frames
 
 STAND_INS = {
     r"v4l2src": "filesrc location=in.mp4 ! decodebin",
@@ -17,6 +17,7 @@ STAND_INS = {
     r"x264enc": "jpegenc",
     r"mp4mux": "qtmux",
 }
+CALIBRATION = "K: [300.5, 0, 160, 0, 300.5, 120, 0, 0, 1]\nD: [-0.25, 0, 0, 0, 0]\n"
 
 
 class Recipes(ClipTest):
@@ -34,8 +35,46 @@ class Recipes(ClipTest):
         )
         return np.fromfile(self.folder / "out.raw", np.uint8)
 
-    def test_readme(self):
-        self.follow("README.md", "tee name=t")
+    def record(self, frames):
+        """Replace in.mp4 with these frames, at ten a second."""
+        (self.folder / "in.raw").write_bytes(np.array(frames).tobytes())
+        self.shell(
+            "gst-launch-1.0 filesrc location=in.raw ! rawvideoparse format=gray8"
+            " width=320 height=240 framerate=10/1 ! videoconvert"
+            " ! video/x-raw,format=I420 ! jpegenc ! qtmux ! filesink location=in.mp4"
+        )
+
+    def test_readme_steadies_a_file(self):
+        self.record([np.roll(make_frames()[0], 4 * (i % 2), 1) for i in range(20)])
+        self.follow("README.md", "steady.webm")
+        shaky, steady = (
+            self.decode(name, "format=GRAY8").reshape(20, -1).astype(int)
+            for name in ["in.mp4", "steady.webm"]
+        )
+        self.assertGreater(steady.std(), 20)
+        before, after = (abs(np.diff(v, axis=0)).mean() for v in [shaky, steady])
+        self.assertLess(after, before / 4)
+
+    def test_readme_alerts(self):
+        # A square passes from 2 to 3 s.
+        frames = np.array([make_frames()[0] // 2] * 50)
+        for i in range(20, 30):
+            frames[i, 100:140, 10 * (i % 10) :][:, :40] = 255
+        self.record(frames)
+        alerts = self.follow("README.md", "grep clv-motion")
+        self.assertEqual(re.findall(r"active=\S+\)(\w+)", alerts), ["true", "false"])
+        self.assertRegex(
+            self.python("clv-motion", "README.md"),
+            r"^Motion begins at 2\.\d s\nMotion ends at [34]\.\d s\n$",
+        )
+
+    def test_readme_previews(self):
+        (self.folder / "camera.yaml").write_text(CALIBRATION)
+        for element in ["clwarp", "clboxtracker"]:
+            self.assertIn("Got EOS", self.follow("README.md", element))
+
+    def test_saved_tracks_and_flow(self):
+        self.follow("docs/recipes.md", "tracks.jsonl")
         lines = (self.folder / "tracks.jsonl").read_text().splitlines()
         self.assertEqual(
             [json.loads(line)["frame"] for line in lines], [*range(FRAMES)]
@@ -78,8 +117,8 @@ class Recipes(ClipTest):
             self.assertGreater(len(times[0]), 10)
             self.assertEqual(times[0], times[1])
 
-    def python(self, containing):
-        blocks = code_blocks("docs/recipes.md", "python")
+    def python(self, containing, page="docs/recipes.md"):
+        blocks = code_blocks(page, "python")
         (script,) = (block for block in blocks if containing in block)
         if Gst.version() < (1, 20):
             script = script.replace("RGBP", "RGB")
@@ -96,6 +135,12 @@ class Recipes(ClipTest):
         flow = self.read_flo("00003.flo")
         self.assertEqual(flow.shape, (240, 317, 2))
         np.testing.assert_allclose(np.median(flow, (0, 1)), (DX, DY), atol=0.1)
+
+    def test_tracks_program(self):
+        tracks = np.loadtxt(self.python("TrackStatus").splitlines())
+        places = tracks[tracks[:, 0] == tracks[0, 0], 1:]
+        self.assertGreater(len(places), 1)
+        np.testing.assert_allclose(np.diff(places, axis=0) - (DX, DY), 0, atol=0.1)
 
     def test_numpy_frames(self):
         self.assertEqual(self.python("appsrc"), "(201, 301, 2) [2. 1.]\n" * 2)
@@ -170,9 +215,7 @@ class Recipes(ClipTest):
                 self.follow(page, code_blocks(page, "sh")[0])
 
     def test_undistorted_tracks(self):
-        (self.folder / "camera.yaml").write_text(
-            "K: [300.5, 0, 160, 0, 300.5, 120, 0, 0, 1]\nD: [-0.25, 0, 0, 0, 0]\n"
-        )
+        (self.folder / "camera.yaml").write_text(CALIBRATION)
         self.shell("localedef -i de_DE -f UTF-8 ./de_DE.UTF-8")
         (recipe,) = (b for b in code_blocks("docs/recipes.md", "sh") if "clwarp" in b)
         points = []
