@@ -69,9 +69,9 @@ run (Bench *bench, gconstpointer data)
 }
 
 const BenchCase bench_bilateral_cases[] = {
-  { "bilateral GRAY8, diameter 5", run, &(Settings){ "GRAY8", 5 }, 2, 4 },
+  { "bilateral GRAY8, diameter 5", run, &(Settings){ "GRAY8", 5 }, 3, 4 },
   { "bilateral GRAY8, diameter 9", run, &(Settings){ "GRAY8", 9 }, 2, 4 },
-  { "bilateral RGB, diameter 5", run, &(Settings){ "RGB", 5 }, 2, 3 },
+  { "bilateral RGB, diameter 5", run, &(Settings){ "RGB", 5 }, 3, 3 },
   { "bilateral RGB, diameter 9", run, &(Settings){ "RGB", 9 }, 2, 3 },
   { NULL },
 };

@@ -16,7 +16,7 @@ bench_lib = static_library('bench', 'footage.c', 'peers.c', 'samples.c',
   dependencies: bench_deps)
 
 executable('clv-bench', 'main.c', 'boxes.c', 'measure.c', 'floor.c', 'overhead.c', 'pipelines.c',
-  'conversions.c', 'stabilize.c', 'streams.c', bench_cases, embed.process('floor.cl'),
+  'conversions.c', 'stabilize.c', 'start-up.c', 'streams.c', bench_cases, embed.process('floor.cl'),
   export_dynamic: true,
   link_with: bench_lib,
   dependencies: bench_deps)

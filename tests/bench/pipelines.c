@@ -5,11 +5,9 @@
 #include "streams.h"
 
 #include <malloc.h>
-#include <stdlib.h>
 #include <string.h>
 
-#define TRACKER "clfast ! cllktracker"
-#define ALL_FIVE "clresize height=720 ! clbilateral ! " TRACKER " ! cltvl1flow"
+#define DETECTOR "clmotiondetect camera-motion=none"
 /* On every core, as we are. */
 #define VIDEOSCALE "videoscale n-threads=0 ! video/x-raw,width=1280,height=720"
 #define TURNS 5
@@ -44,8 +42,13 @@ static const PipelineCase cases[] = {
           TRUE } },
   { "eight streams of it, against one", { TRACKER, "NV12", 1920, 1080 },
       .rival = TRACKER, .streams = 8 },
-  { "clmotiondetect camera-motion=none, NV12",
-      { "clmotiondetect camera-motion=none", "NV12", 1920, 1080 } },
+  { "one stream of it, from our pool",
+      { TRACKER, "NV12", 1920, 1080, .pooled = TRUE } },
+  { "eight streams of it, from our pool",
+      { TRACKER, "NV12", 1920, 1080, .pooled = TRUE }, 0, 12000, .streams = 8 },
+  { DETECTOR ", NV12", { DETECTOR, "NV12", 1920, 1080 } },
+  { "the same from our pool", { DETECTOR, "NV12", 1920, 1080, .pooled = TRUE },
+      0, 4000 },
   { "all five, NV12 to 720p", { ALL_FIVE, "NV12", 1920, 1080 }, 0, 250 },
 };
 
@@ -96,37 +99,10 @@ run_case (const BenchOptions *options, const PipelineCase *test)
 void
 bench_pipelines (const BenchOptions *options)
 {
-  g_print ("\n| Pipeline, from 1080p in system memory | Frames/s | Target | "
+  g_print ("\n| Pipeline, from 1080p frames | Frames/s | Target | "
            "Median latency, ms | 99th percentile |\n|---|--:|---|--:|--:|\n");
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
     run_case (options, &cases[i]);
-}
-
-static void
-launch_once (gpointer environment)
-{
-  g_auto (GStrv) command =
-      g_strsplit ("gst-launch-1.0 -q videotestsrc num-buffers=1 ! "
-                  "video/x-raw,format=NV12,width=1920,height=1080 ! " ALL_FIVE
-                  " ! clkeypointenc ! fakesink",
-          " ", -1);
-  int status;
-
-  if (!g_spawn_sync (NULL, command, environment, G_SPAWN_SEARCH_PATH, NULL,
-          NULL, NULL, NULL, &status, NULL) ||
-      status != 0) {
-    g_printerr ("gst-launch-1.0 is missing, or failed.\n");
-    exit (EXIT_FAILURE);
-  }
-}
-
-void
-bench_start_up (char **environment)
-{
-  launch_once (environment);
-  g_print ("\nStart-up: gst-launch-1.0 with all five takes %.0f ms to start, "
-           "finish one 1080p frame and exit.\n",
-      samples_median_of (3, launch_once, environment));
 }
 
 static double

@@ -17,6 +17,8 @@ typedef struct
   Streams *owner;
   GstElement *pipeline, *source;
   guint frame;
+  /* One for each picture, so that a buffer that comes back still shows it. */
+  GstBufferPool *pools[N_PICTURES];
 } Stream;
 
 typedef struct
@@ -91,16 +93,59 @@ streams_picture_index (guint frame)
   return MIN (step, 2 * N_PICTURES - 2 - step);
 }
 
-/* The PTS is the time of sending. */
+static GstBufferPool *
+ask_for_pool (GstPad *pad)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstBufferPool *pool;
+
+  g_assert_true (gst_pad_peer_query (pad, query));
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  g_assert_true (gst_buffer_pool_set_active (pool, TRUE));
+  return pool;
+}
+
+/* Exchanges a frame for the same from a pool. Each is mapped for writing, so
+ * that its upload is timed. Filling it is the source's own work, which is only
+ * done for memory that is new. */
+static GstPadProbeReturn
+move_to_pool (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  g_autoptr (GstBuffer) frame = GST_PAD_PROBE_INFO_BUFFER (info);
+  GstBufferPool **pool = &((Stream *) data)->pools[GST_BUFFER_OFFSET (frame)];
+  GQuark filled = g_quark_from_static_string ("filled");
+  GstBuffer *buffer;
+  GstMapInfo map;
+
+  if (!*pool)
+    *pool = ask_for_pool (pad);
+  g_assert_cmpint (
+      gst_buffer_pool_acquire_buffer (*pool, &buffer, NULL), ==, GST_FLOW_OK);
+  g_assert_true (gst_buffer_map (buffer, &map, GST_MAP_WRITE));
+  if (!gst_mini_object_get_qdata (GST_MINI_OBJECT (map.memory), filled)) {
+    gst_buffer_extract (frame, 0, map.data, map.size);
+    gst_mini_object_set_qdata (
+        GST_MINI_OBJECT (map.memory), filled, data, NULL);
+  }
+  gst_buffer_unmap (buffer, &map);
+
+  GST_BUFFER_PTS (buffer) = GST_BUFFER_PTS (frame);
+  info->data = buffer;
+  return GST_PAD_PROBE_OK;
+}
+
+/* The PTS is the time of sending, and the offset says which picture it is. */
 static void
 send (Stream *stream)
 {
-  const Picture *picture =
-      stream->owner->pictures[streams_picture_index (stream->frame++)];
+  int index = streams_picture_index (stream->frame++);
+  const Picture *picture = stream->owner->pictures[index];
   GstBuffer *buffer = gst_buffer_new_wrapped_full (GST_MEMORY_FLAG_READONLY,
       picture->data, picture->size, 0, picture->size, NULL, NULL);
 
   GST_BUFFER_PTS (buffer) = gst_util_get_timestamp ();
+  GST_BUFFER_OFFSET (buffer) = index;
   gst_app_src_push_buffer (GST_APP_SRC (stream->source), buffer);
 }
 
@@ -124,6 +169,9 @@ start (Stream *stream, const StreamsJob *job, GstContext *context)
   g_autoptr (GstBus) bus = gst_element_get_bus (stream->pipeline);
 
   stream->source = gst_bin_get_by_name (bin, "source");
+  if (job->pooled)
+    gst_pad_add_probe (GST_BASE_SRC_PAD (stream->source),
+        GST_PAD_PROBE_TYPE_BUFFER, move_to_pool, stream, NULL);
   g_signal_connect (sink, "handoff", G_CALLBACK (arrive), stream);
   gst_bus_set_sync_handler (bus, watch_bus, NULL, NULL);
   gst_element_set_context (stream->pipeline, context);
@@ -152,14 +200,23 @@ streams_new (const StreamsJob *job, GstContext *context, guint count)
   return streams;
 }
 
+static void
+stop (Stream *stream)
+{
+  gst_element_set_state (stream->pipeline, GST_STATE_NULL);
+  for (int i = 0; i < N_PICTURES && stream->pools[i]; i++) {
+    gst_buffer_pool_set_active (stream->pools[i], FALSE);
+    gst_object_unref (stream->pools[i]);
+  }
+  gst_object_unref (stream->source);
+  gst_object_unref (stream->pipeline);
+}
+
 void
 streams_free (Streams *streams)
 {
-  for (guint i = 0; i < streams->count; i++) {
-    gst_element_set_state (streams->streams[i].pipeline, GST_STATE_NULL);
-    gst_object_unref (streams->streams[i].source);
-    gst_object_unref (streams->streams[i].pipeline);
-  }
+  for (guint i = 0; i < streams->count; i++)
+    stop (&streams->streams[i]);
   for (int i = 0; i < N_PICTURES; i++)
     picture_free (streams->pictures[i]);
   g_async_queue_unref (streams->arrivals);

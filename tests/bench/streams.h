@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Copies of a pipeline, fed with footage from system memory, whose results are
- * really read on the host. */
+/* Copies of a pipeline, fed with footage, whose results are really read on the
+ * host. */
 #pragma once
 
 #include <gst/gst.h>
@@ -15,6 +15,9 @@ typedef struct
   gboolean read_data;
   /* How many frames the elements hold back. */
   guint held;
+  /* Whether the source takes the pool that the elements offer, as a decoder or
+   * a camera can. If not, its frames are in system memory. */
+  gboolean pooled;
 } StreamsJob;
 
 typedef struct _Streams Streams;
