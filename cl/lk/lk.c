@@ -224,7 +224,8 @@ ensure_kernels (ClvLk *lk, ClvLkMethod method)
   ClvQueue *queue = lk->queue;
   gboolean robust = method == CLV_LK_ROBUST;
 
-  if (!lk->track_programs[method]) {
+  clv_pyramid_builder_start (&lk->builder);
+  if (!lk->track_programs[method])
     lk->track_programs[method] = clv_program_new (queue,
         robust ? CLV_SOURCES (level_cl, lk_point_cl, lk_window_cl, lk_search_cl,
                      lk_robust_cl, lk_affine_cl, lk_anchor_cl, lk_follow_cl,
@@ -235,9 +236,6 @@ ensure_kernels (ClvLk *lk, ClvLkMethod method)
         "-DMAX_GROUP=%d%s",
         CLV_LK_MAX_WINDOW, MAX_WORKSPACE, ANCHOR_HEADER,
         track_group[method][queue->variant], robust ? " -DROBUST" : "");
-    lk->track[method] = clv_program_kernel (lk->track_programs[method], "track",
-        track_group[method][queue->variant], 1);
-  }
   if (!lk->select_program) {
     lk->select_program = clv_program_new (queue,
         CLV_SOURCES (lk_point_cl, lk_select_cl),
@@ -246,6 +244,9 @@ ensure_kernels (ClvLk *lk, ClvLkMethod method)
     lk->select = clv_program_kernel (
         lk->select_program, "select_tracks", select_group[queue->variant], 1);
   }
+  if (!lk->track[method])
+    lk->track[method] = clv_program_kernel (lk->track_programs[method], "track",
+        track_group[method][queue->variant], 1);
 }
 
 static void

@@ -118,6 +118,9 @@ build (ClvOverlay *overlay)
       G_STRINGIFY (CLV_MASK_OVER_HALF));
 
   overlay->marks_program = marks;
+  overlay->compose_program = clv_program_new (overlay->queue,
+      CLV_SOURCES (paint_cl, compose_cl), "-DLANES=%d", cpu ? 8 : 1);
+
   overlay->clear = clv_program_kernel (marks, "clear_words", 256, 1);
   overlay->extend_trails = clv_program_kernel (marks, "extend_trails", 32, 1);
   overlay->draw_keypoints = clv_program_kernel (marks, "draw_keypoints", 32, 1);
@@ -127,9 +130,6 @@ build (ClvOverlay *overlay)
   overlay->show_doubt = clv_program_kernel (marks, "show_doubt", 32, 1);
   overlay->draw_lines =
       clv_program_kernel (marks, "draw_lines", LINES_PER_LAUNCH, 1);
-
-  overlay->compose_program = clv_program_new (overlay->queue,
-      CLV_SOURCES (paint_cl, compose_cl), "-DLANES=%d", cpu ? 8 : 1);
   overlay->compose = clv_program_kernel (
       overlay->compose_program, "compose", cpu ? 1 : 32, cpu ? 1 : 4);
 }

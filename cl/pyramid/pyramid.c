@@ -13,9 +13,31 @@
 #define GROUP_SIZE 256
 #define TILE 32
 
+/* The rows of the smaller level that one work-item makes. */
+static int
+band_of (const ClvQueue *queue)
+{
+  return queue->variant == CLV_VARIANT_CPU ? 16 : 1;
+}
+
+void
+clv_pyramid_builder_start (ClvPyramidBuilder *builder)
+{
+  static const char *const traversals[CLV_N_VARIANTS] = { pyramid_cpu_cl,
+    pyramid_gpu_cl, pyramid_mali_cl };
+  ClvQueue *queue = builder->queue;
+
+  if (!builder->program)
+    builder->program = clv_program_new (queue,
+        CLV_SOURCES (level_cl, pyramid_cl, traversals[queue->variant]),
+        "-DBAND=%d -DMAX_WIDTH=%d -DGROUP_SIZE=%d -DTILE=%d", band_of (queue),
+        CLV_MAX_SIDE, GROUP_SIZE, TILE);
+}
+
 void
 clv_pyramid_builder_clear (ClvPyramidBuilder *builder)
 {
+  builder->halve = NULL;
   g_clear_pointer (&builder->program, clv_program_free);
 }
 
@@ -55,24 +77,16 @@ void
 clv_pyramid_build (ClvPyramidBuilder *builder, ClvPyramid *pyramid,
     const ClvPlane *picture, int levels)
 {
-  static const char *const traversals[CLV_N_VARIANTS] = { pyramid_cpu_cl,
-    pyramid_gpu_cl, pyramid_mali_cl };
   ClvQueue *queue = builder->queue;
   gboolean cpu = queue->variant == CLV_VARIANT_CPU;
   gboolean tiled = queue->variant == CLV_VARIANT_GPU;
-  /* Rows of the smaller level that one work-item makes. */
-  int band = cpu ? 16 : 1;
 
-  if (!builder->program) {
-    builder->program = clv_program_new (queue,
-        CLV_SOURCES (level_cl, pyramid_cl, traversals[queue->variant]),
-        "-DBAND=%d -DMAX_WIDTH=%d -DGROUP_SIZE=%d -DTILE=%d", band,
-        CLV_MAX_SIDE, GROUP_SIZE, TILE);
+  clv_pyramid_builder_start (builder);
+  if (!builder->halve)
     builder->halve = tiled
         ? clv_program_kernel (builder->program, "halve", GROUP_SIZE, 1)
         : clv_program_kernel (
               builder->program, "halve", cpu ? 1 : 32, cpu ? 1 : 4);
-  }
 
   pyramid->width = picture->width;
   pyramid->height = picture->height;
@@ -97,8 +111,9 @@ clv_pyramid_build (ClvPyramidBuilder *builder, ClvPyramid *pyramid,
           CLV_OUT (&second), CLV_OUT (&third));
     } else {
       clv_launch (builder->halve, cpu ? 1 : clv_div_up (level.width, 4),
-          clv_div_up (level.height, band), CLV_IN (source), CLV_OUT (&copy),
-          CLV_OUT (&level), CLV_INT (below.width), CLV_INT (below.height));
+          clv_div_up (level.height, band_of (queue)), CLV_IN (source),
+          CLV_OUT (&copy), CLV_OUT (&level), CLV_INT (below.width),
+          CLV_INT (below.height));
     }
   }
 }

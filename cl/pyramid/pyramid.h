@@ -28,6 +28,8 @@ typedef struct
   ClvKernel *halve;
 } ClvPyramidBuilder;
 
+/* Optional: has the kernel compiled while the caller waits for its own. */
+void clv_pyramid_builder_start (ClvPyramidBuilder *builder);
 void clv_pyramid_builder_clear (ClvPyramidBuilder *builder);
 
 /* Makes @pyramid, which is zeroed or came from this function, from @picture.

@@ -43,6 +43,12 @@ clv_disk_cache_get_folder (void)
 }
 
 gboolean
+clv_disk_cache_is_named (void)
+{
+  return g_getenv ("GST_CLV_CACHE_DIR") != NULL;
+}
+
+gboolean
 clv_disk_cache_enabled (void)
 {
   g_autofree char *folder = clv_disk_cache_get_folder ();

@@ -12,6 +12,8 @@
 char *clv_disk_cache_get_folder (void);
 /* Whether entries can be stored. */
 gboolean clv_disk_cache_enabled (void);
+/* Whether GST_CLV_CACHE_DIR says where the folder is. */
+gboolean clv_disk_cache_is_named (void);
 
 /* @key is a SHA-256 in hexadecimal. NULL if the entry is missing or damaged. */
 GBytes *clv_disk_cache_load (const char *key);

@@ -12,7 +12,9 @@
 struct _ClvProgram
 {
   ClvQueue *queue;
-  cl_program handle; /* the device's */
+  /* The build, until it has been waited for, and then the device's program. */
+  ClvBuild *build;
+  cl_program handle;
   char *options;
   GPtrArray *kernels;
 };
@@ -59,14 +61,22 @@ clv_program_new (
   g_string_append_vprintf (all, options, args);
   va_end (args);
 
-  cl_program handle = clv_program_get (queue, sources, all->str);
-  if (!handle)
+  ClvBuild *build = clv_build_start (queue, sources, all->str);
+  if (!build)
     return NULL;
 
   ClvProgram *program = g_new (ClvProgram, 1);
-  *program = (ClvProgram){ queue, handle, g_strdup (all->str),
+  *program = (ClvProgram){ queue, build, NULL, g_strdup (all->str),
     g_ptr_array_new_with_free_func (kernel_free) };
   return program;
+}
+
+static void
+finish_build (ClvProgram *program)
+{
+  if (program && program->build)
+    program->handle =
+        clv_build_finish (program->queue, g_steal_pointer (&program->build));
 }
 
 void
@@ -75,6 +85,7 @@ clv_program_free (ClvProgram *program)
   if (!program)
     return;
 
+  finish_build (program);
   g_ptr_array_unref (program->kernels);
   g_free (program->options);
   g_free (program);
@@ -130,6 +141,7 @@ ClvKernel *
 clv_program_kernel (
     ClvProgram *program, const char *name, int group_x, int group_y)
 {
+  finish_build (program);
   if (!program || clv_queue_failed (program->queue))
     return NULL;
 

@@ -7,9 +7,10 @@
 typedef struct _ClvProgram ClvProgram;
 typedef struct _ClvKernel ClvKernel;
 
-/* Builds prelude.cl followed by @sources, or finds the result in the device's
- * cache or on disk. @options is a printf format; keep floats out of it, as
- * they follow the locale. Blocks while it compiles, unless interrupted. */
+/* Starts to build prelude.cl followed by @sources, or to find the result in the
+ * device's cache or on disk. @options is a printf format; keep floats out of
+ * it, as they follow the locale. Programs that are all made before a kernel is
+ * taken from any are compiled side by side. */
 ClvProgram *clv_program_new (ClvQueue *queue, const char *const *sources,
     const char *options, ...) G_GNUC_PRINTF (3, 4);
 /* Frees its kernels too. Launches already enqueued still run. */
@@ -20,7 +21,8 @@ void clv_program_free (ClvProgram *program);
 /* A kernel of @program, which owns it. @name must be a literal. It runs in
  * work-groups of @group_x by @group_y, halved (y first) until the driver
  * allows it. Keep them independent of the frame: PoCL compiles each size. If
- * the device is too small for it, the queue fails with CLV_ERROR_UNFIT. */
+ * the device is too small for it, the queue fails with CLV_ERROR_UNFIT.
+ * Blocks while the program compiles, unless the queue is interrupted. */
 ClvKernel *clv_program_kernel (
     ClvProgram *program, const char *name, int group_x, int group_y);
 

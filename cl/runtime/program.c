@@ -10,9 +10,8 @@
 
 #include "prelude.cl.h"
 
-/* A program that is built or being built. Reference counted: the device's table
- * holds it unless it has failed. */
-typedef struct
+/* Reference counted: the device's table holds it unless it has failed. */
+struct _ClvBuild
 {
   ClvDevice *device;
   char *key, *source, *options;
@@ -26,7 +25,7 @@ typedef struct
   /* Once it is done, one of these is set. */
   cl_program program;
   GError *error;
-} Build;
+};
 
 static cl_program
 load_binary (ClvDevice *device, const char *key, const char *options)
@@ -134,24 +133,26 @@ compile (
 
 /* Not if nobody wants the program any more, as exit() would have to wait.
  *
- * PoCL generates the code of every kernel when it is asked for a binary, which
- * takes seconds, and lets no launch start meanwhile. If another stream is
- * running, PoCL's own cache has to do. */
+ * Asked for a binary, PoCL generates code for every kernel that no launch will
+ * use. That doubles a cold start and holds up all launches, to save a few
+ * hundredths of a second over PoCL's own cache later. So there it is done only
+ * for a folder that was named, and not while another stream is running. */
 static gboolean
-is_worth_saving (const Build *build)
+is_worth_saving (const ClvBuild *build)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       g_mutex_locker_new (&build->device->programs_lock);
 
   return build->n_waiting > 0 && !clv_exit_has_begun () &&
-      !(build->device->pocl_version &&
-          clv_pocl_is_used_beside (build->requester));
+      (!build->device->pocl_version ||
+          (clv_disk_cache_is_named () &&
+              !clv_pocl_is_used_beside (build->requester)));
 }
 
 static void
 build_clear (gpointer data)
 {
-  Build *build = data;
+  ClvBuild *build = data;
 
   g_clear_pointer (&build->thread, g_thread_unref);
   g_clear_pointer (&build->program, clReleaseProgram);
@@ -171,7 +172,7 @@ build_unref (gpointer build)
 static gpointer
 run_build (gpointer data)
 {
-  Build *build = data;
+  ClvBuild *build = data;
   ClvDevice *device = build->device;
 
   build->program = load_binary (device, build->key, build->options);
@@ -196,7 +197,7 @@ run_build (gpointer data)
   return NULL;
 }
 
-static Build *
+static ClvBuild *
 start_build_unlocked (ClvDevice *device, const char *key, const char *source,
     const char *options, GError **error)
 {
@@ -204,7 +205,7 @@ start_build_unlocked (ClvDevice *device, const char *key, const char *source,
       !clv_exit_hold (error))
     return NULL;
 
-  Build *build = g_atomic_rc_box_new0 (Build);
+  ClvBuild *build = g_atomic_rc_box_new0 (ClvBuild);
   build->device = clv_device_ref (device);
   build->key = g_strdup (key);
   build->source = g_strdup (source);
@@ -223,26 +224,8 @@ start_build_unlocked (ClvDevice *device, const char *key, const char *source,
   return build;
 }
 
-/* Hands over the thread to the first who sees that the build is done. */
-static GThread *
-wait_for_build_unlocked (ClvQueue *queue, Build *build)
-{
-  ClvDevice *device = queue->device;
-
-  build->n_waiting++;
-  while (!build->done && clv_queue_may_continue (queue))
-    g_cond_wait (&device->programs_changed, &device->programs_lock);
-  build->n_waiting--;
-
-  if (!build->done)
-    return NULL;
-  if (build->error)
-    clv_queue_fail (queue, g_error_copy (build->error));
-  return g_steal_pointer (&build->thread);
-}
-
-cl_program
-clv_program_get (
+ClvBuild *
+clv_build_start (
     ClvQueue *queue, const char *const *sources, const char *options)
 {
   ClvDevice *device = queue->device;
@@ -252,29 +235,49 @@ clv_program_get (
       g_strjoin ("\n", device->identity, options, source, NULL);
   g_autofree char *key =
       g_compute_checksum_for_string (G_CHECKSUM_SHA256, inputs, -1);
-  GThread *thread = NULL;
 
   if (!clv_queue_may_continue (queue))
     return NULL;
 
-  g_mutex_lock (&device->programs_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&device->programs_lock);
+
   if (!device->programs)
     device->programs =
         g_hash_table_new_full (g_str_hash, g_str_equal, NULL, build_unref);
 
-  Build *build = g_hash_table_lookup (device->programs, key);
+  ClvBuild *build = g_hash_table_lookup (device->programs, key);
   if (!build)
     build = start_build_unlocked (device, key, source, options, &queue->error);
-  if (build)
-    thread = wait_for_build_unlocked (queue, g_atomic_rc_box_acquire (build));
+  if (!build)
+    return NULL;
+
+  build->n_waiting++;
+  return g_atomic_rc_box_acquire (build);
+}
+
+cl_program
+clv_build_finish (ClvQueue *queue, ClvBuild *build)
+{
+  ClvDevice *device = queue->device;
+  GThread *thread = NULL;
+
+  g_mutex_lock (&device->programs_lock);
+  while (!build->done && !g_atomic_int_get (&queue->interrupted))
+    g_cond_wait (&device->programs_changed, &device->programs_lock);
+  build->n_waiting--;
+  if (build->done)
+    thread = g_steal_pointer (&build->thread);
   g_mutex_unlock (&device->programs_lock);
 
   /* The device then goes with its last user, and not some time later. */
   if (thread)
     g_thread_join (thread);
+  if (clv_queue_may_continue (queue) && build->error)
+    clv_queue_fail (queue, g_error_copy (build->error));
 
-  cl_program program =
-      build && !clv_queue_failed (queue) ? build->program : NULL;
-  g_clear_pointer (&build, build_unref);
+  cl_program program = clv_queue_failed (queue) ? NULL : build->program;
+
+  build_unref (build);
   return program;
 }

@@ -3,8 +3,13 @@
 
 #include "queue.h"
 
-/* The program made of prelude.cl and the NULL-terminated @sources, or NULL once
- * it has failed @queue. It belongs to the device, which builds it at most once.
- * Blocks while this program is built, unless the queue is interrupted. */
-cl_program clv_program_get (
+/* A program that is built or being built. A device builds each at most once. */
+typedef struct _ClvBuild ClvBuild;
+
+/* Starts on the program made of prelude.cl and the NULL-terminated @sources.
+ * Does not block. Returns NULL if @queue has failed. */
+ClvBuild *clv_build_start (
     ClvQueue *queue, const char *const *sources, const char *options);
+/* Takes @build, and blocks until it is done or @queue is interrupted. Returns
+ * the program, which belongs to the device, or NULL if @queue has failed. */
+cl_program clv_build_finish (ClvQueue *queue, ClvBuild *build);

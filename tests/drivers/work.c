@@ -278,6 +278,39 @@ GST_START_TEST (test_compile_holds_up_no_other_queue)
 }
 GST_END_TEST;
 
+/* Whichever program comes first stays in the compiler, and the other does not
+ * wait for it. */
+GST_START_TEST (test_programs_compile_side_by_side)
+{
+  g_autoptr (Stream) stream = stream_new ();
+
+  layer_block ("clBuildProgram");
+  ClvProgram *other =
+      clv_program_new (stream->queue, CLV_SOURCES (source), "-DOTHER");
+  stream->program = clv_program_new (stream->queue, CLV_SOURCES (source), " ");
+  layer_wait_for_count ("clBuildProgram", 2);
+  layer_block (NULL);
+
+  stream->kernel =
+      clv_program_kernel (stream->program, "mark", GROUP_X, GROUP_Y);
+  assert_marked (launch (stream), 1);
+  clv_program_free (other);
+}
+GST_END_TEST;
+
+/* Fetching it would double the first start. */
+GST_START_TEST (test_no_binary_is_fetched_from_pocl_unasked)
+{
+  g_unsetenv ("GST_CLV_CACHE_DIR");
+  layer_settings ()->pocl_version = "0.1";
+
+  g_autoptr (Stream) stream = build (stream_new ());
+
+  ck_assert_int_eq (layer_count ("clCreateProgramWithSource"), 1);
+  ck_assert_int_eq (layer_count ("clGetProgramInfo"), 0);
+}
+GST_END_TEST;
+
 /* On PoCL, no launch starts while a binary is fetched for the cache. */
 GST_START_TEST (test_no_binary_is_fetched_beside_a_running_queue)
 {
@@ -382,6 +415,8 @@ work_suite (void)
   tcase_add_test (tcase, test_compile_is_abandoned);
   tcase_add_loop_test (tcase, test_exit_waits_for_a_compile, 0, 2);
   tcase_add_test (tcase, test_compile_holds_up_no_other_queue);
+  tcase_add_test (tcase, test_programs_compile_side_by_side);
+  tcase_add_test (tcase, test_no_binary_is_fetched_from_pocl_unasked);
   tcase_add_loop_test (
       tcase, test_no_binary_is_fetched_beside_a_running_queue, 0, 2);
   tcase_add_loop_test (tcase, test_wider_launch_stalls_only_itself, 0, 2);

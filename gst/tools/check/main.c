@@ -86,6 +86,11 @@ parse_options (int *argc, char ***argv, GError **error)
   if (!g_option_context_parse (context, argc, argv, error))
     return FALSE;
 
+  /* On PoCL the elements fill only a cache that has been named. */
+  g_autofree gchar *usual = cache_folder ? NULL : clv_disk_cache_get_folder ();
+
+  if (usual)
+    g_setenv ("GST_CLV_CACHE_DIR", usual, FALSE);
   if (device)
     g_setenv ("GST_CLV_DEVICE", device, TRUE);
   return check_range ("--width", width, MIN_SIDE, MAX_SIDE, error) &&
