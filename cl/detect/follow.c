@@ -242,10 +242,11 @@ find_reach (const ClvMotion *motion, const ClvExtent *extent)
   for (int i = 0; i < 4; i++) {
     ClvPoint corner = { i & 1 ? extent->corner.x : -extent->corner.x,
       i & 2 ? extent->corner.y : -extent->corner.y };
+    double square = clv_point_square (
+        clv_point_minus (clv_motion_apply (motion, corner), corner));
 
-    most = fmax (most,
-        clv_point_square (
-            clv_point_minus (clv_motion_apply (motion, corner), corner)));
+    /* With fmax() here, GCC 12 for arm64 crashes in its vectoriser. */
+    most = MAX (square, most);
   }
   return sqrt (most) * extent->radius;
 }
