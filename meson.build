@@ -42,6 +42,7 @@ root_inc = include_directories('.')
 
 subdir('cl')
 subdir('gst')
+subdir('docs/reference')
 
 if get_option('tests').enabled() or get_option('bench').enabled()
   gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version)

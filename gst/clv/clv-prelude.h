@@ -8,10 +8,8 @@
 
 /* What cl_context, cl_mem and the others point to. Naming them here spares
  * applications that run no kernels of their own the OpenCL headers. */
-#ifndef __GI_SCANNER__
 struct _cl_command_queue;
 struct _cl_context;
 struct _cl_device_id;
 struct _cl_event;
 struct _cl_mem;
-#endif

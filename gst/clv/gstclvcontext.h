@@ -73,11 +73,10 @@ GstContext *gst_clv_context_to_gst_context (GstClvContext *context);
 GST_CLV_API
 GstClvContext *gst_clv_context_from_gst_context (GstContext *gst_context);
 
-#ifndef __GI_SCANNER__
 /**
  * gst_clv_context_new_wrapped: (skip)
- * @handle: the application's `cl_context`, which is retained
- * @device: the `cl_device_id` in it to run on
+ * @handle: (not nullable): the application's `cl_context`, which is retained
+ * @device: (not nullable): the `cl_device_id` in it to run on
  * @error: return location for a #GST_RESOURCE_ERROR
  *
  * Does not wait for the device. The caller keeps its own reference to @handle.
@@ -94,7 +93,8 @@ GstClvContext *gst_clv_context_new_wrapped (
  *
  * Does not block.
  *
- * Returns: (transfer none): the `cl_context`, which lasts as long as @context
+ * Returns: (transfer none) (not nullable): the `cl_context`, which lasts as
+ * long as @context
  */
 GST_CLV_API
 struct _cl_context *gst_clv_context_get_cl_context (GstClvContext *context);
@@ -105,10 +105,9 @@ struct _cl_context *gst_clv_context_get_cl_context (GstClvContext *context);
  *
  * Does not block.
  *
- * Returns: (transfer none): the `cl_device_id`
+ * Returns: (transfer none) (not nullable): the `cl_device_id`
  */
 GST_CLV_API
 struct _cl_device_id *gst_clv_context_get_cl_device (GstClvContext *context);
-#endif
 
 G_END_DECLS

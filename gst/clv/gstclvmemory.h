@@ -33,11 +33,10 @@ GstMemory *gst_clv_memory_new (
 GST_CLV_API
 GstClvContext *gst_clv_memory_get_context (GstMemory *memory);
 
-#ifndef __GI_SCANNER__
 /**
  * gst_clv_memory_acquire: (skip)
  * @memory: memory that has a context
- * @queue: a `cl_command_queue` of that context
+ * @queue: (not nullable): a `cl_command_queue` of that context
  * @access: %GST_MAP_READ, or %GST_MAP_WRITE too if @memory is writable
  * @ready: (out) (optional): a `cl_event`, to be released, that completes when
  *   the memory may be used; only other queues need it
@@ -58,7 +57,7 @@ struct _cl_mem *gst_clv_memory_acquire (GstMemory *memory,
 /**
  * gst_clv_memory_release: (skip)
  * @memory: memory that was acquired
- * @queue: the queue that it was acquired for
+ * @queue: (not nullable): the queue that it was acquired for
  * @access: the access that it was acquired for
  * @error: return location for a #GST_RESOURCE_ERROR
  *
@@ -70,6 +69,5 @@ struct _cl_mem *gst_clv_memory_acquire (GstMemory *memory,
 GST_CLV_API
 gboolean gst_clv_memory_release (GstMemory *memory,
     struct _cl_command_queue *queue, GstMapFlags access, GError **error);
-#endif
 
 G_END_DECLS

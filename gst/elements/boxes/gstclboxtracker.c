@@ -189,7 +189,7 @@ gst_cl_box_tracker_class_init (GstClBoxTrackerClass *klass)
    * GstClBoxTracker::add-boxes:
    * @pts: the frame's PTS, or %GST_CLOCK_TIME_NONE for the next frame
    * @boxes: of type `a(sd(dddd))`: label, confidence, and x, y, width and
-   * height
+   *   height
    *
    * Gives all that one run of a detector found in a frame. Any thread may emit
    * it.
