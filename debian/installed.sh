@@ -3,6 +3,11 @@
 # Runs inside a root that has only git, with the packages and a git repository
 # in /src. Each way installs what the manual tells a user to.
 
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
 apt_install() {
   apt-get -qq update
   DEBIAN_FRONTEND=noninteractive apt-get -qq install "$@" >/dev/null
@@ -41,11 +46,51 @@ use_installed() {
   ./tracks 'filesrc location=in.avi ! decodebin'
 }
 
+check_documentation() {
+  local html=/usr/share/doc/gstreamer1.0-clvision/html kind element name tool option
+
+  python3 checkout/debian/links.py $html
+  while read -r kind element name _; do
+    [[ $kind =~ ^(element|property|signal)$ ]] || continue
+    grep -q "id=\"${name:-pads}\"" "$html/element-$element.html" ||
+      fail "The reference lacks the $kind $element $name"
+  done <checkout/tests/user/interface.txt
+  for tool in gst-clv-check gst-clv-extract; do
+    for option in $($tool --help | grep -v -- --help | grep -o -- '--[a-z-]*'); do
+      man $tool | grep -q -- "$option" || fail "The manual page of $tool lacks $option"
+    done
+  done
+}
+
 try_packages() {
   get_checkout
-  apt_install /src/*.deb gcc
+  apt_install /src/*.deb gcc man-db
+  gst-inspect-1.0 clvision | grep 'Binary package.*Debian'
+  check_documentation
   use_installed
   python3 camera_motion.py in.avi
+}
+
+# The programs are built against the previous release, and not again.
+try_upgrade() {
+  local programs=checkout/tests/user/release-1.0 deb
+
+  get_checkout
+  apt_install --no-install-recommends /src/previous/*.deb gcc libc6-dev pocl-opencl-icd \
+    python3-gi python3-numpy gstreamer1.0-{tools,plugins-base,plugins-good}
+  # shellcheck disable=SC2046
+  gcc $programs/program.c $(pkg-config --cflags --libs gstreamer-clv-1.0 gstreamer-app-1.0) \
+    -lm -o program
+  ./program
+
+  apt_install --no-install-recommends /src/*.deb
+  for deb in /src/*.deb; do
+    [ "$(dpkg-query -W "$(dpkg-deb -f "$deb" Package)" | cut -f2)" = "$(dpkg-deb -f "$deb" Version)" ]
+    [ -z "$(dpkg --verify "$(dpkg-deb -f "$deb" Package)")" ]
+  done
+  ./program
+  python3 $programs/program.py
+  gst-inspect-1.0 --exists clstabilize
 }
 
 try_install() {

@@ -21,8 +21,7 @@ make_root() {
   as_root rm -rf --one-file-system "$1.new"
   mkdir -p "$(dirname "$1")"
   as_root mmdebstrap --quiet --variant=apt --include="ca-certificates,${*:3}" \
-    --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/man/*' \
-    "$2" "$1.new" "deb $(mirror) $2 main"
+    --dpkgopt=force-unsafe-io "$2" "$1.new" "deb $(mirror) $2 main"
   as_root mv "$1.new" "$1"
 }
 
