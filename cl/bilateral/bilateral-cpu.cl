@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* For CPUs: a work-item unpacks a tile and its border into planar floats, once,
- * and then filters it eight pixels to a vector. */
+ * and then filters it a vector of pixels at a time. */
 
 #define MAX_TAPS 709
 /* The largest radius, in whole vectors. */
@@ -80,33 +80,33 @@ tile_pixel (Pixel pixel, const float *place)
 {
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    pixel[c] = load_float8_private (place + c * CHANNEL_PITCH);
+    pixel[c] = load_floats (place + c * CHANNEL_PITCH);
 }
 
-/* Eight pixels, a byte a channel. */
-INLINE int8
+/* A byte a channel. */
+INLINE Ints
 pack_words (const Pixel pixel)
 {
-  int8 words = 0;
+  Ints words = 0;
 
 #pragma unroll
   for (int c = 0; c < CHANNELS; c++)
-    words |= convert_int8 (pixel[c]) << 8 * c;
+    words |= convert_ints (pixel[c]) << 8 * c;
   return words;
 }
 
 /* Filters at least @count pixels of a tile's row. */
 INLINE void
-filter_row (int8 *out, const float *row, int count, const Tap *taps, int n_taps,
+filter_row (Ints *out, const float *row, int count, const Tap *taps, int n_taps,
     Window window)
 {
-  for (int x = 0; x < count; x += 8 * VECTORS) {
+  for (int x = 0; x < count; x += LANES * VECTORS) {
     Mean means[VECTORS];
     Pixel pixel;
 
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
-      tile_pixel (pixel, row + x + 8 * v);
+      tile_pixel (pixel, row + x + LANES * v);
       mean_start (&means[v], pixel, power (LOG_ONE));
     }
     for (int t = 0; t < n_taps; t++) {
@@ -114,14 +114,14 @@ filter_row (int8 *out, const float *row, int count, const Tap *taps, int n_taps,
 
 #pragma unroll
       for (int v = 0; v < VECTORS; v++) {
-        tile_pixel (pixel, place + 8 * v);
+        tile_pixel (pixel, place + LANES * v);
         mean_add (&means[v], pixel, taps[t].near);
       }
     }
 #pragma unroll
     for (int v = 0; v < VECTORS; v++) {
       mean_finish (pixel, &means[v], window);
-      out[x / 8 + v] = pack_words (pixel);
+      out[x / LANES + v] = pack_words (pixel);
     }
   }
 }
@@ -155,7 +155,7 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
   rows = min (rows, height - top);
   for (int i = 0; i < rows + 2 * radius; i++) {
     int y = fold (top - radius + i, down);
-    int end = left + ((count + 8 * VECTORS - 1) & -8 * VECTORS) + radius;
+    int end = left + ((count + LANES * VECTORS - 1) & -LANES * VECTORS) + radius;
 
     unpack_row (tile + i * ROW_PITCH + MARGIN - border, PLANE (src),
         PLANE (src2), y, left - border, end, width, across, step,
@@ -165,10 +165,11 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
   for (int i = 0; i < rows; i++) {
     __global const uchar *in = ROW (const uchar, src, top + i) + left * step;
     __global uchar *out = ROW (uchar, dst, top + i) + left * step;
-    int8 words[TILE_WIDTH / 8];
+    Ints filtered[TILE_WIDTH / LANES];
+    const int8 *words = (const int8 *) filtered;
     int x = 0;
 
-    filter_row (words, tile + (i + radius) * ROW_PITCH + MARGIN, count, taps,
+    filter_row (filtered, tile + (i + radius) * ROW_PITCH + MARGIN, count, taps,
         n_taps, window);
     for (; CHANNELS == 3 && x + 8 <= count; x += 8)
       store_rgb (out + x * step, in + x * step, words[x / 8], alpha_at);

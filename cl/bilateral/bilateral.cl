@@ -36,7 +36,22 @@ fold (float i, float2 period)
 /* power() is 2^((x - LOG_ONE) / LOG_UNIT), times a constant. */
 #ifdef VARIANT_CPU
 
-typedef float8 Floats;
+/* A vector fills a register. */
+#ifdef __AVX512F__
+#define LANES 16
+#define VECTOR(name) name##16
+#define load_floats load_float16_private
+#else
+#define LANES 8
+#define VECTOR(name) name##8
+#define load_floats load_float8_private
+#endif
+
+typedef VECTOR (float) Floats;
+typedef VECTOR (int) Ints;
+#define as_floats VECTOR (as_float)
+#define as_ints VECTOR (as_int)
+#define convert_ints VECTOR (convert_int)
 
 #define LOG_UNIT 0x1p23f
 #define ROOT_LOG_UNIT 2896.3094f
@@ -51,15 +66,15 @@ typedef float8 Floats;
 INLINE Floats
 power (Floats x)
 {
-  int8 bits = convert_int8 (MAX (x, (Floats) (64 * LOG_UNIT)));
+  Ints bits = convert_ints (MAX (x, (Floats) (64 * LOG_UNIT)));
 
-  return as_float8 (bits + (1 << 22)) * M_SQRT1_2_F + as_float8 (bits);
+  return as_floats (bits + (1 << 22)) * M_SQRT1_2_F + as_floats (bits);
 }
 
 INLINE Floats
 magnitude (Floats x)
 {
-  return as_float8 (as_int8 (x) & INT_MAX);
+  return as_floats (as_ints (x) & INT_MAX);
 }
 
 #else
