@@ -155,7 +155,8 @@ bilateral (IN_PLANE (src), IN_PLANE (src2), OUT_PLANE (dst), OUT_PLANE (dst2),
   rows = min (rows, height - top);
   for (int i = 0; i < rows + 2 * radius; i++) {
     int y = fold (top - radius + i, down);
-    int end = left + ((count + LANES * VECTORS - 1) & -LANES * VECTORS) + radius;
+    int end =
+        left + ((count + LANES * VECTORS - 1) & -LANES * VECTORS) + radius;
 
     unpack_row (tile + i * ROW_PITCH + MARGIN - border, PLANE (src),
         PLANE (src2), y, left - border, end, width, across, step,

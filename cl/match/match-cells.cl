@@ -125,37 +125,33 @@ codes_at (Census census, int2 at)
 
 #ifdef VARIANT_CPU
 
-/* The codes of a cell's worth of pixels. */
-typedef uint16 Patch;
+/* The codes of a cell's worth of pixels, two to a word. */
+typedef struct
+{
+  ulong words[2 * CELL];
+} Patch;
 
 INLINE Patch
 patch_at (Census census, int2 corner)
 {
   __global const uchar *p = codes_at (census, corner);
+  Patch patch;
 
-  return (Patch) (as_uint4 (load_uchar16 (p)),
-      as_uint4 (load_uchar16 (p + census.stride)),
-      as_uint4 (load_uchar16 (p + 2 * census.stride)),
-      as_uint4 (load_uchar16 (p + 3 * census.stride)));
+#pragma unroll
+  for (int i = 0; i < 2 * CELL; i++)
+    patch.words[i] = load_ulong (p + i / 2 * census.stride + i % 2 * 8);
+  return patch;
 }
 
-/* PoCL's popcount() works on quarters of the vector. This sums within pairs of
- * bits, nibbles and then bytes. */
 INLINE int
 count_differences (Patch a, Patch b)
 {
-  uint16 bits = a ^ b;
+  int count = 0;
 
-  bits -= (bits >> 1) & 0x55555555;
-  bits = (bits & 0x33333333) + ((bits >> 2) & 0x33333333);
-  bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
-
-  uint8 eight = bits.lo + bits.hi;
-  ulong2 two = as_ulong2 (eight.lo + eight.hi);
-  ulong bytes = two.x + two.y;
-  ulong shorts = (bytes + (bytes >> 8)) & 0x00ff00ff00ff00ff;
-
-  return shorts * 0x0001000100010001 >> 48;
+#pragma unroll
+  for (int i = 0; i < 2 * CELL; i++)
+    count += popcount (a.words[i] ^ b.words[i]);
+  return count;
 }
 
 #else

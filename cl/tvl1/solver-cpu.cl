@@ -55,10 +55,36 @@ store_row (const Cell *row, Span span, Batch batch, uint index)
   }
 }
 
+/* A row of an array in global memory, with so many bytes to a cell. */
+typedef struct
+{
+  __global const uchar *start;
+  int cell_size;
+} Stretch;
+
+#define STRETCH(array, index) \
+  ((Stretch){ (__global const uchar *) ((array) + (index)), sizeof *(array) })
+
+/* Loading and storing a row take as long as five iterations on it. So that they
+ * overlap, iteration @k prefetches one of the five arrays as it goes along:
+ * from cell @in on if it is read next, and from cell @out on if written. */
+INLINE Stretch
+to_prefetch (
+    Batch batch, __global const StoredTerms *terms, int k, uint in, uint out)
+{
+  if (k == 0)
+    return STRETCH (batch.flow_out, out);
+  if (k == 1)
+    return STRETCH (batch.duals_out, out);
+  if (k == 2 && batch.duals_in)
+    return STRETCH (batch.duals_in, in);
+  return k == 3 ? STRETCH (terms, in) : STRETCH (batch.flow_in, in);
+}
+
 /* @above is NULL for the top row. Returns the squared change if @measure. */
 INLINE float
 step_flow_row (Cell *row, const Cell *above, Span span, int width, Rates rates,
-    bool measure)
+    bool measure, Stretch ahead)
 {
   Flow before = split_flow (0);
   real change = 0;
@@ -71,6 +97,8 @@ step_flow_row (Cell *row, const Cell *above, Span span, int width, Rates rates,
     Flow flow =
         step_flow (row[i].flow, row[i].terms, row[i].pull, p, left, up, rates);
 
+    prefetch_line (ahead.start + i * ahead.cell_size);
+    prefetch_line (ahead.start + i * ahead.cell_size + 64);
     if (measure && i >= span.first && i < span.end)
       change += span.x + i * LANES + LANE_INDEX < width
           ? squared_length (subtract (flow, row[i].flow))
@@ -132,6 +160,8 @@ tvl1_iterate (SOLVER_PARAMETERS)
 
   for (int front = max (top - batch.count, 0); front < bottom + batch.count;
        front++) {
+    int finished = front - batch.count;
+
     if (front < size.y)
       load_row (ring[front % RING_ROWS], span, batch, terms,
           index_of (size, x, front), rates);
@@ -144,16 +174,18 @@ tvl1_iterate (SOLVER_PARAMETERS)
 
       Cell *row = ring[y % RING_ROWS];
       Cell *above = y > 0 ? ring[(y - 1) % RING_ROWS] : 0;
+      Stretch ahead =
+          to_prefetch (batch, terms, k, index_of (size, x, front + 1),
+              index_of (size, x, MAX (finished, top)));
 
       if (y < size.y && batch.watched && y >= top && y < bottom)
-        changes[k] += step_flow_row (row, above, span, size.x, rates, true);
+        changes[k] +=
+            step_flow_row (row, above, span, size.x, rates, true, ahead);
       else if (y < size.y)
-        step_flow_row (row, above, span, size.x, rates, false);
+        step_flow_row (row, above, span, size.x, rates, false, ahead);
       if (y > first)
         step_duals_row (above, y < size.y ? row : above, span, size.x, rates);
     }
-
-    int finished = front - batch.count;
 
     if (finished >= top)
       store_row (ring[finished % RING_ROWS], span, batch,

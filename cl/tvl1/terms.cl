@@ -219,12 +219,12 @@ INLINE Four
 gather_details (__global const short *from, whole index)
 {
 #ifdef VARIANT_CPU
-  int8 p = as_int8 (
-      (ulong4) (load_ulong (from + index.s0), load_ulong (from + index.s1),
-          load_ulong (from + index.s4), load_ulong (from + index.s5)));
-  int8 q = as_int8 (
-      (ulong4) (load_ulong (from + index.s2), load_ulong (from + index.s3),
-          load_ulong (from + index.s6), load_ulong (from + index.s7)));
+#define LANE(i) \
+  ((__global const NO_GATHER Unaligned_ulong *) (from + (uint) index.s##i)) \
+      ->value
+  /* In this order the shuffles stay within 128-bit halves. */
+  int8 p = as_int8 ((ulong4) (LANE (0), LANE (1), LANE (4), LANE (5)));
+  int8 q = as_int8 ((ulong4) (LANE (2), LANE (3), LANE (6), LANE (7)));
   int8 ab = (int16) (p, q).s028a46ce, cd = (int16) (p, q).s139b57df;
 
   return (Four){ to_real (ab << 16 >> 16), to_real (ab >> 16),
