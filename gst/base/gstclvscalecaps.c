@@ -78,8 +78,8 @@ keep_colorimetry (const GstCaps *in, GstCaps *out)
   gst_caps_set_simple (out, "colorimetry", G_TYPE_STRING, name, NULL);
 }
 
-GstCaps *
-gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
+static GstCaps *
+fixate_first (const GstCaps *caps, GstCaps *othercaps,
     GstPadDirection direction, gint width, gint height)
 {
   const GstStructure *given = gst_caps_get_structure (caps, 0);
@@ -100,6 +100,31 @@ gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
   return result;
 }
 
+/* Takes @outputs, and narrows them to the size that @in would get if downstream
+ * allowed any. A scaler there allows any, but lists its own output first. */
+static GstCaps *
+prefer_own_size (const GstCaps *in, GstCaps *outputs, gint width, gint height)
+{
+  g_autoptr (GstCaps) own = fixate_first (in,
+      gst_clv_scale_caps_transform (in, GST_PAD_SINK, width, height),
+      GST_PAD_SINK, width, height);
+  GstClvShape shape =
+      gst_clv_shape_from_structure (gst_caps_get_structure (own, 0));
+  g_autoptr (GstCaps) preferred = gst_caps_new_simple ("video/x-raw", "width",
+      G_TYPE_INT, shape.width, "height", G_TYPE_INT, shape.height, NULL);
+
+  return gst_clv_caps_prefer (outputs, preferred);
+}
+
+GstCaps *
+gst_clv_scale_caps_fixate (const GstCaps *caps, GstCaps *othercaps,
+    GstPadDirection direction, gint width, gint height)
+{
+  if (direction == GST_PAD_SINK && (width > 0 || height > 0))
+    othercaps = prefer_own_size (caps, othercaps, width, height);
+  return fixate_first (caps, othercaps, direction, width, height);
+}
+
 GstCaps *
 gst_clv_scaler_transform_caps (
     GstClvFilter *filter, GstPadDirection direction, GstCaps *caps)
@@ -117,5 +142,7 @@ gst_clv_scaler_fixate_caps (GstClvFilter *filter, GstPadDirection direction,
   gint width, height;
 
   g_object_get (filter, "width", &width, "height", &height, NULL);
-  return gst_clv_scale_caps_fixate (caps, othercaps, direction, width, height);
+  if (direction == GST_PAD_SINK)
+    othercaps = prefer_own_size (caps, othercaps, width, height);
+  return fixate_first (caps, othercaps, direction, width, height);
 }

@@ -18,6 +18,7 @@ element_tests = [
   ['random.c', 'recipe.c'],
   ['repeats.c'],
   ['resize.c', '../reference/resize.c'],
+  ['sizes.c'],
   ['stabilize.c'],
   ['streams.c'],
   ['tvl1.c', '../reference/tvl1.c', '../reference/match.c'],
