@@ -17,5 +17,5 @@ old_program = executable('program-1.0', 'release-1.0/program.c',
   dependencies: [gstclv_dep, gst_app_dep, libm_dep])
 foreach name : ['bindings', 'boxes', 'check', 'examples', 'extract', 'interface', 'promises', 'recipes']
   test(name, python, args: files('test_@0@.py'.format(name)), suite: 'user',
-    env: user_env, depends: plugin_targets + clv_gir + examples + check_tool + extract_tool + old_program, timeout: 600)
+    env: user_env, depends: [plugin_targets, clv_gir, examples, check_tool, extract_tool, old_program], timeout: 600)
 endforeach
