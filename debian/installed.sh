@@ -71,6 +71,15 @@ try_packages() {
   python3 camera_motion.py in.avi
 }
 
+# in.mp4, as the tests from outside make it.
+make_tests_clip() {
+  CLV_BUILD=. PYTHONPATH=checkout/tests/user python3 -c 'import shutil, support
+test = support.ClipTest()
+test.setUp()
+shutil.copy(test.folder / "in.mp4", ".")
+test.doCleanups()'
+}
+
 # The programs are built against the previous release, and not again.
 try_upgrade() {
   local programs=checkout/tests/user/release-1.0 deb
@@ -81,6 +90,7 @@ try_upgrade() {
   # shellcheck disable=SC2046
   gcc $programs/program.c $(pkg-config --cflags --libs gstreamer-clv-1.0 gstreamer-app-1.0) \
     -lm -o program
+  make_tests_clip
   ./program
 
   apt_install --no-install-recommends /src/*.deb
