@@ -18,6 +18,7 @@
 #include "appearance.h"
 
 #include "cl/resize/resize.h"
+#include "cl/runtime/parallel.h"
 #include "cl/tracker/tracker.h"
 
 #include <math.h>
@@ -31,6 +32,8 @@
 #define SPEED_RATE 0.5
 /* An object that has been hidden for more frames than this is lost. */
 #define MAX_HIDDEN 30
+/* Finding fewer takes less time than waking a thread for them. */
+#define OBJECTS_PER_THREAD 3
 
 typedef struct
 {
@@ -214,43 +217,59 @@ middle_shift (ClvBox from, ClvBox to, double shift[2])
   shift[1] = to.y + to.height / 2 - (from.y + from.height / 2);
 }
 
+/* Some objects on their way from the frame before @frame into that one. */
+typedef struct
+{
+  const ClvBoxes *boxes;
+  Object **objects;
+  gint64 frame;
+  /* For each: where it is expected, and the picture around that. */
+  ClvBox predicted[CLV_MAX_BOXES];
+  const ClvWindow *windows;
+} Step;
+
+static void
+correct (gpointer data, int i)
+{
+  const Step *step = data;
+  Object *object = step->objects[i];
+  ClvBox before = BOX_AT (step->boxes, object, step->frame - 1);
+  ClvBox box = step->predicted[i];
+  double shift[2];
+
+  if (step->windows &&
+      clv_appearance_find (&object->appearance, &step->windows[i], shift)) {
+    box.x += shift[0] * box.width;
+    box.y += shift[1] * box.height;
+    middle_shift (before, box, shift);
+    for (int axis = 0; axis < 2; axis++)
+      object->speed[axis] += SPEED_RATE * (shift[axis] - object->speed[axis]);
+    object->hidden = 0;
+  } else {
+    box = coast (before, object->speed);
+    object->hidden++;
+  }
+  BOX_AT (step->boxes, object, step->frame) = box;
+}
+
 /* Takes @objects from the frame before @frame into that one. */
 static void
 follow (ClvBoxes *boxes, Object **objects, int count, gint64 frame)
 {
   const Past *past = &boxes->past[frame % boxes->n_slots];
-  ClvBox predicted[CLV_MAX_BOXES] = { 0 };
+  Step step = { boxes, objects, frame };
 
   /* The tracks in a hidden object's box are on whatever hides it. */
   for (int i = 0; i < count; i++) {
-    predicted[i] = BOX_AT (boxes, objects[i], frame - 1);
-    if (objects[i]->hidden > 0 ||
-        !move_with_tracks (&predicted[i], past->tracks))
-      predicted[i] = coast (predicted[i], objects[i]->speed);
+    ClvBox *box = &step.predicted[i];
+
+    *box = BOX_AT (boxes, objects[i], frame - 1);
+    if (objects[i]->hidden > 0 || !move_with_tracks (box, past->tracks))
+      *box = coast (*box, objects[i]->speed);
   }
-
-  const ClvWindow *windows =
-      clv_windows_read (boxes->windows, &past->picture, predicted, count);
-
-  for (int i = 0; i < count; i++) {
-    Object *object = objects[i];
-    ClvBox before = BOX_AT (boxes, object, frame - 1), box = predicted[i];
-    double shift[2];
-
-    if (windows &&
-        clv_appearance_find (&object->appearance, &windows[i], shift)) {
-      box.x += shift[0] * box.width;
-      box.y += shift[1] * box.height;
-      middle_shift (before, box, shift);
-      for (int axis = 0; axis < 2; axis++)
-        object->speed[axis] += SPEED_RATE * (shift[axis] - object->speed[axis]);
-      object->hidden = 0;
-    } else {
-      box = coast (before, object->speed);
-      object->hidden++;
-    }
-    BOX_AT (boxes, object, frame) = box;
-  }
+  step.windows =
+      clv_windows_read (boxes->windows, &past->picture, step.predicted, count);
+  clv_parallel_for (count, count / OBJECTS_PER_THREAD, correct, &step);
 }
 
 /* Ends the objects that have left, are lost, or are older than @max_age. */

@@ -7,6 +7,7 @@ cl_sources += files(
   'exit.c',
   'import.c',
   'kernel.c',
+  'parallel.c',
   'plane.c',
   'pocl.c',
   'program.c',
