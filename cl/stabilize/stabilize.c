@@ -150,34 +150,35 @@ plan (ClvStabilize *stabilize, const ClvStabilizeParams *params,
   stabilize->n_planned++;
 }
 
+/* Plans the frame that is with the tracker, if any. Meanwhile the device works
+ * on the @next picture, unless that is NULL. */
 static void
-finish_tracking (ClvStabilize *stabilize, const ClvStabilizeParams *params)
+advance_tracker (ClvStabilize *stabilize, const ClvStabilizeParams *params,
+    const ClvPlane *next)
 {
-  int n_tracks;
+  int n_tracks = 0;
+  const ClvTrack *tracks = stabilize->tracking
+      ? clv_tracker_read (stabilize->tracker, &n_tracks)
+      : NULL;
 
-  if (!stabilize->tracking)
-    return;
-
-  const ClvTrack *tracks = clv_tracker_read (stabilize->tracker, &n_tracks);
-
-  plan (stabilize, params, tracks, n_tracks);
-  stabilize->tracking = FALSE;
+  if (next)
+    clv_tracker_run (stabilize->tracker, next);
+  if (stabilize->tracking)
+    plan (stabilize, params, tracks, n_tracks);
+  stabilize->tracking = next != NULL;
 }
 
 void
 clv_stabilize_analyse (ClvStabilize *stabilize,
     const ClvStabilizeParams *params, const ClvStabilizeInput *input)
 {
-  finish_tracking (stabilize, params);
+  advance_tracker (stabilize, params, input->has_tracks ? NULL : &input->luma);
   stabilize->interval = input->interval;
   stabilize->incomparable |= input->has_tracks != stabilize->had_tracks;
   stabilize->had_tracks = input->has_tracks;
   if (input->has_tracks) {
     clv_tracker_reset (stabilize->tracker);
     plan (stabilize, params, input->tracks, input->n_tracks);
-  } else {
-    clv_tracker_run (stabilize->tracker, &input->luma);
-    stabilize->tracking = TRUE;
   }
 }
 
@@ -189,7 +190,7 @@ clv_stabilize_render (ClvStabilize *stabilize, const ClvStabilizeParams *params,
   ClvWarpParams warp = { { stabilize->lens }, method, .repeat_edges = TRUE };
 
   if (n_ahead < MIN_OVERLAP_LOOKAHEAD)
-    finish_tracking (stabilize, params);
+    advance_tracker (stabilize, params, NULL);
   for (; stabilize->n_planned + stabilize->tracking > n_ahead;
        stabilize->n_planned--)
     clv_planner_pop (stabilize->planner, params, n_ahead < params->lookahead,

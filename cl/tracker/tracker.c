@@ -146,6 +146,7 @@ clv_tracker_run (ClvTracker *tracker, const ClvPlane *luma)
       queue, &tracker->tracks, clv_lk_output_size (tracker->lk, &params, 0));
   clv_fast_run (tracker->fast, &corner_params, input.luma, &tracker->corners);
   clv_lk_run (tracker->lk, &params, &input, &tracker->tracks);
+  clv_queue_note (queue, clFlush (queue->handle), "clFlush");
 }
 
 static void

@@ -15,12 +15,12 @@ void clv_tracker_free (ClvTracker *tracker);
 /* Forgets the tracks and the previous picture. */
 void clv_tracker_reset (ClvTracker *tracker);
 
-/* Enqueues the work for the next picture, which is 8-bit intensity. */
+/* Starts the device on the next picture, which is 8-bit intensity. */
 void clv_tracker_run (ClvTracker *tracker, const ClvPlane *luma);
 
 /* Waits for the last run, and returns its list as clv_lk_run() describes it, in
  * the pixels of the whole picture. The caller may change the list, which is
- * valid until the next call. It is empty if the queue has failed. */
+ * valid until the next read. It is empty if the queue has failed. */
 ClvTrack *clv_tracker_read (ClvTracker *tracker, int *n_tracks);
 
 /* The size that it shrinks a picture to, as a grey frame without memory. */
