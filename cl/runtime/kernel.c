@@ -43,6 +43,14 @@ kernel_free (gpointer data)
   g_free (kernel);
 }
 
+static void
+finish_build (ClvProgram *program)
+{
+  if (program && program->build)
+    program->handle =
+        clv_build_finish (program->queue, g_steal_pointer (&program->build));
+}
+
 ClvProgram *
 clv_program_new (
     ClvQueue *queue, const char *const *sources, const char *options, ...)
@@ -68,15 +76,10 @@ clv_program_new (
   ClvProgram *program = g_new (ClvProgram, 1);
   *program = (ClvProgram){ queue, build, NULL, g_strdup (all->str),
     g_ptr_array_new_with_free_func (kernel_free) };
+  /* Its compiler crashes if two threads use it at once. */
+  if (g_str_has_prefix (queue->device->name, "Oclgrind"))
+    finish_build (program);
   return program;
-}
-
-static void
-finish_build (ClvProgram *program)
-{
-  if (program && program->build)
-    program->handle =
-        clv_build_finish (program->queue, g_steal_pointer (&program->build));
 }
 
 void
