@@ -152,15 +152,23 @@ ClvMatcher *
 clv_matcher_new (ClvQueue *queue)
 {
   ClvMatcher *matcher = g_new0 (ClvMatcher, 1);
-  gboolean cpu = queue->variant == CLV_VARIANT_CPU;
-  ClvProgram *program;
 
   matcher->queue = matcher->builder.queue = queue;
-  matcher->program = program = clv_program_new (queue,
+  matcher->program = clv_program_new (queue,
       CLV_SOURCES (
           match_cells_cl, match_propagate_cl, match_survey_cl, match_dense_cl),
       "-DTEAM=%d -DCELL_GROUP=%d -DSURVEY_GROUP=%d", team_size (matcher),
       CELL_GROUP, SURVEY_GROUP);
+  clv_pyramid_builder_start (&matcher->builder);
+  return matcher;
+}
+
+static void
+take_kernels (ClvMatcher *matcher)
+{
+  gboolean cpu = matcher->queue->variant == CLV_VARIANT_CPU;
+  ClvProgram *program = matcher->program;
+
   matcher->census =
       clv_program_kernel (program, "match_census", cpu ? 1 : 16, 4);
   matcher->propagate =
@@ -174,7 +182,6 @@ clv_matcher_new (ClvQueue *queue)
   matcher->restore = clv_program_kernel (program, "match_restore", 16, 4);
   matcher->rate = clv_program_kernel (program, "match_rate", 16, 4);
   matcher->spread = clv_program_kernel (program, "match_spread", 32, 4);
-  return matcher;
 }
 
 void
@@ -223,6 +230,8 @@ clv_matcher_add_picture (
   gboolean cpu = matcher->queue->variant == CLV_VARIANT_CPU;
   int runs = clv_div_up (grid_of (plan, plan->rated).width, 4), rows = 0;
 
+  if (!matcher->census)
+    take_kernels (matcher);
   matcher->previous = *current;
   *current = oldest;
   matcher->plan = *plan;

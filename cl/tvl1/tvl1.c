@@ -186,12 +186,23 @@ stage (ClvTvl1 *tvl1, const char *name, int rows)
   return clv_program_kernel (tvl1->program, name, 32, 4);
 }
 
+/* They compile while the solver waits for its own. */
 static void
-build (ClvTvl1 *tvl1)
+start_programs (ClvTvl1 *tvl1)
 {
-  tvl1->program =
-      clv_program_new (tvl1->queue, CLV_SOURCES (lanes_cl, stages_cl, terms_cl),
-          "-cl-denorms-are-zero -DBAND=%d", band (tvl1));
+  if (!tvl1->plan.matched)
+    g_clear_pointer (&tvl1->matcher, clv_matcher_free);
+  else if (!tvl1->matcher)
+    tvl1->matcher = clv_matcher_new (tvl1->queue);
+  if (!tvl1->program)
+    tvl1->program = clv_program_new (tvl1->queue,
+        CLV_SOURCES (lanes_cl, stages_cl, terms_cl),
+        "-cl-denorms-are-zero -DBAND=%d", band (tvl1));
+}
+
+static void
+take_kernels (ClvTvl1 *tvl1)
+{
   tvl1->import = stage (tvl1, "tvl1_import", 1);
   tvl1->export = clv_program_kernel (tvl1->program, "tvl1_export", 32, 4);
   tvl1->shrink = stage (tvl1, "tvl1_shrink", 1);
@@ -268,19 +279,16 @@ adopt_plan (ClvTvl1 *tvl1, const ClvTvl1Plan *plan)
     clv_array_ensure (tvl1->queue, &tvl1->previous->levels[i], size);
     clv_array_ensure (tvl1->queue, &tvl1->current->levels[i], size);
   }
+  start_programs (tvl1);
   if (clv_tvl1_solver_prepare (&tvl1->solver, plan) || !tvl1->has_picture)
     tvl1->last_field = (ClvTvl1Level){ 0 };
-  if (!tvl1->program)
-    build (tvl1);
+  if (!tvl1->import)
+    take_kernels (tvl1);
   if (plan->refined)
     clv_array_ensure (tvl1->queue, &tvl1->details,
         details_size (&plan->levels[plan->finest]));
   else
     clv_array_clear (tvl1->queue, &tvl1->details);
-  if (!plan->matched)
-    g_clear_pointer (&tvl1->matcher, clv_matcher_free);
-  else if (!tvl1->matcher)
-    tvl1->matcher = clv_matcher_new (tvl1->queue);
 
   if (tvl1->has_picture && !same) {
     shrink_levels (tvl1, tvl1->previous);
