@@ -3,6 +3,7 @@
  * scalars. A `real`, a `whole` and a `narrow` hold a float, an int and a short
  * for each of LANES neighbouring pixels in a row. A `pair` holds two floats for
  * each, interleaved: .even is across and .odd is down. */
+#include "cl/runtime/rolled.cl"
 
 #ifdef VARIANT_CPU
 
@@ -50,18 +51,6 @@ typedef float2 pair;
 #define root native_sqrt
 #define reciprocal native_recip
 
-#endif
-
-/* A short loop around loads. Unrolled, it would have a Mali do them all at
- * once, and pay for the registers with half of its threads. Mesa unrolls it in
- * spite of the pragma unless the count is hidden: no launch has a third
- * dimension. */
-#ifdef VARIANT_MALI
-#define REPEAT(i, count) \
-  _Pragma ("nounroll") for (int i = 0; i < (count) * (int) get_num_groups (2); \
-                            i++)
-#else
-#define REPEAT(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
 #endif
 
 INLINE pair

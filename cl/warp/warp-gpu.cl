@@ -40,16 +40,11 @@ locate_corners (const Warp *warp, const Layer *layer,
   Points p = { x.s0, y.s0 };
 
   /* The corners shift through the lanes, and the middle comes last. */
-#ifdef VARIANT_GPU
-#pragma unroll
-#else
-#pragma nounroll
-#endif
-  for (int i = 0; i < 5; i++) {
+  REPEAT (i, 5) {
     x = (float4) (x.s123, p.x);
     y = (float4) (y.s123, p.y);
-    p = locate (warp, layer, mesh, at.x + (BLOCK - 1) * (i < 4 ? i % 2 : 0.5f),
-        at.y + (ITEM_ROWS - 1) * (i < 4 ? i / 2 : 0.5f));
+    p = locate (warp, layer, mesh, at.x + (BLOCK - 1) * (i < 4 ? i & 1 : 0.5f),
+        at.y + (ITEM_ROWS - 1) * (i < 4 ? i >> 1 : 0.5f));
   }
 
   float4 quarters = 0.25f;
@@ -124,7 +119,7 @@ sample_row (Input in, Corners c, int j, int size)
 #else
 #pragma nounroll
 #endif
-  for (int i = 0; i < BLOCK; i++) {
+  for (int i = 0; i < (TAPS == 2 ? BLOCK : ROLLED (BLOCK)); i++) {
     Points p = interpolate (c, i, j);
 
     pixels = (uint4) (pixels.s123,
@@ -143,8 +138,8 @@ fill_block (Output out, const Warp *warp, const Layer *layer,
   int rows = min (layer->height - at.y, ITEM_ROWS);
   __global uchar *row = out.data + (at.y * out.stride + at.x * size);
 
-  if (c.is_smooth && c.is_inside && columns == BLOCK && rows == ITEM_ROWS) {
 #ifdef VARIANT_GPU
+  if (c.is_smooth && c.is_inside && columns == BLOCK && rows == ITEM_ROWS) {
     /* A store would hold up the loads after it. A Mali lacks the registers. */
     uint4 pixels[ITEM_ROWS];
 
@@ -154,13 +149,16 @@ fill_block (Output out, const Warp *warp, const Layer *layer,
 #pragma unroll
     for (int j = 0; j < ITEM_ROWS; j++)
       store_row (row + j * out.stride, pixels[j], size, keep);
-#else
-#pragma nounroll
-    for (int j = 0; j < ITEM_ROWS; j++)
-      store_row (row + j * out.stride, sample_row (in, c, j, size), size, keep);
-#endif
     return;
   }
+#else
+  /* Mesa leaves a loop of this form rolled, which saves it registers. */
+  if (c.is_smooth && c.is_inside && columns == BLOCK) {
+    for (int y = at.y; y < at.y + rows; y++, row += out.stride)
+      store_row (row, sample_row (in, c, y - at.y, size), size, keep);
+    return;
+  }
+#endif
 #pragma nounroll
   for (int j = 0; j < rows; j++, row += out.stride) {
 #pragma nounroll
@@ -200,7 +198,7 @@ warp_frame (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), OUT_PLANE (dst0),
                   : INPUT (src1, chroma, borders.s1);
   corners = locate_corners (&warp, &chroma, mesh, in, at);
 #pragma nounroll
-  for (int plane = 0; plane < (CHROMA_SIZE == 1 ? 2 : 1); plane++) {
+  for (int plane = 0; plane < (CHROMA_SIZE == 1 ? ROLLED (2) : 1); plane++) {
     fill_block (out, &warp, &chroma, mesh, in, at, corners, CHROMA_SIZE,
         PACKED_422 ? luma_bytes : 0);
     in = INPUT (src2, chroma, borders.s2);

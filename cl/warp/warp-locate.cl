@@ -99,10 +99,10 @@ mesh_offsets (
     const Warp *warp, __global const float2 *mesh, Floats column, float row)
 {
   int top = CLAMP ((int) row, 0, warp->mesh_rows - 2);
-  __global const float2 *nodes = mesh + top * MESH_COLUMNS;
 
-#define NODE(i) (nodes[i] + (row - top) * (nodes[i + MESH_COLUMNS] - nodes[i]))
 #ifdef VARIANT_CPU
+#define NODE(i) (nodes[i] + (row - top) * (nodes[i + MESH_COLUMNS] - nodes[i]))
+  __global const float2 *nodes = mesh + top * MESH_COLUMNS;
   /* Each lane ends up with the line through the cell that it lies in. */
   Points offsets = { 0, 0 };
 
@@ -117,7 +117,14 @@ mesh_offsets (
   return offsets;
 #else
   int i = CLAMP ((int) column, 0, warp->mesh_columns - 2);
-  float2 offset = NODE (i) + (column - i) * (NODE (i + 1) - NODE (i));
+  /* An offset in bytes keeps the sum in 32 bits. */
+  __global const float2 *node =
+      (__global const float2 *) ((__global const uchar *) mesh +
+          (uint) (top * MESH_COLUMNS + i) * (uint) sizeof (float2));
+  float4 upper = (float4) (node[0], node[1]);
+  float4 lower = (float4) (node[MESH_COLUMNS], node[MESH_COLUMNS + 1]);
+  float4 sides = upper + (row - top) * (lower - upper);
+  float2 offset = sides.lo + (column - i) * (sides.hi - sides.lo);
 
   return (Points){ offset.x, offset.y };
 #endif

@@ -11,12 +11,26 @@ any_lane (int condition)
 INLINE bool
 is_aligned (Input in, int size)
 {
-  return size % 2 == 0 && ((uint) (size_t) in.data | in.stride) % size == 0;
+  return size % 2 == 0 &&
+      ((uint) (size_t) in.data | in.start | in.stride) % size == 0;
+}
+
+/* The byte that is @step after the one at @offset. A Mali adds them in 32 bits,
+ * and other GPUs for free as they load. */
+INLINE __global const uchar *
+byte_at (Input in, int offset, int step)
+{
+#ifdef VARIANT_MALI
+  return in.data + (uint) (in.start + offset + step);
+#else
+  return in.data + offset + step;
+#endif
 }
 
 INLINE uint
-load_pixel (__global const uchar *p, int size, bool aligned)
+load_pixel (Input in, int offset, int step, int size, bool aligned)
 {
+  __global const uchar *p = byte_at (in, offset, step);
   uint pixel = 0;
 
   if (aligned)
@@ -24,42 +38,42 @@ load_pixel (__global const uchar *p, int size, bool aligned)
                      : *(__global const ushort *) p;
 #pragma unroll
   for (int c = 0; c < size; c++)
-    pixel |= (uint) p[c] << 8 * c;
+    pixel |= (uint) *byte_at (in, offset, step + c) << 8 * c;
   return pixel;
 }
 
-/* The pixels at @a and @b, and then those to their right. */
+/* The pixels at @offset and @step after it, and then those to their right. */
 INLINE uint4
-load_pairs (
-    __global const uchar *a, __global const uchar *b, int size, bool aligned)
+load_pairs (Input in, int offset, int step, int size)
 {
-  if (aligned)
-    return (uint4) (load_pixel (a, size, true), load_pixel (b, size, true),
-        load_pixel (a + size, size, true), load_pixel (b + size, size, true));
-  return (uint4) (load_pixel (a, size, false), load_pixel (b, size, false),
-      load_pixel (a + size, size, false), load_pixel (b + size, size, false));
+  if (is_aligned (in, size))
+    return (uint4) (load_pixel (in, offset, 0, size, true),
+        load_pixel (in, offset + step, 0, size, true),
+        load_pixel (in, offset, size, size, true),
+        load_pixel (in, offset + step, size, size, true));
+  return (uint4) (load_pixel (in, offset, 0, size, false),
+      load_pixel (in, offset + step, 0, size, false),
+      load_pixel (in, offset, size, size, false),
+      load_pixel (in, offset + step, size, size, false));
 }
 
 /* The linear filter's taps: top left, bottom left, top right, bottom right. */
 INLINE uint4
 load_square (Input in, int column, int row, int size)
 {
-  __global const uchar *p = in.data + (row * in.stride + column * size);
-
-  return load_pairs (p, p + in.stride, size, is_aligned (in, size));
+  return load_pairs (in, row * in.stride + column * size, in.stride, size);
 }
 
 INLINE uint
 load_pixels (Input in, int offset, int size)
 {
-  return load_pixel (in.data + offset, size, is_aligned (in, size));
+  return load_pixel (in, offset, 0, size, is_aligned (in, size));
 }
 
 INLINE void
 load_four_pixels (uint *pixels, Input in, int offset, int size)
 {
-  __global const uchar *p = in.data + offset;
-  uint4 four = load_pairs (p, p + 2 * size, size, is_aligned (in, size));
+  uint4 four = load_pairs (in, offset, 2 * size, size);
 
   pixels[0] = four.s0;
   pixels[1] = four.s2;

@@ -8,6 +8,7 @@
  * planar YUV and grey, 1 and 2 for NV12 and its kin, 3 or 4 and 0 for RGB.
  * Packed 4:2:2 is read twice, with 2 and 4, and each time half the bytes are
  * kept. */
+#include "cl/runtime/rolled.cl"
 
 #define PACKED_422 (CHROMA_SIZE == 4)
 /* How many taps lie to the left of the pixel that a position is in. */
@@ -26,13 +27,22 @@ typedef struct
   __global const uchar *data;
   int stride, width, height;
   uint border;
+  /* From @data to the first pixel. It is 0 but on a Mali, where a pointer takes
+   * two registers unless it is the kernel's own argument. */
+  int start;
 } Input;
+
+#ifdef VARIANT_MALI
+#define START(plane) plane##_offset
+#else
+#define START(plane) 0
+#endif
 
 #define INPUT(plane, layer, border) \
   (Input) \
   { \
-    plane + plane##_offset, plane##_stride, (layer).input_width, \
-        (layer).input_height, border \
+    plane + (plane##_offset - START (plane)), plane##_stride, \
+        (layer).input_width, (layer).input_height, border, START (plane) \
   }
 
 /* Each variant has its own way to fetch pixels at byte @offsets: just those, or
@@ -119,7 +129,7 @@ sample_anywhere (Input in, Points p, bool repeat_edges, int size)
 #else
 #pragma nounroll
 #endif
-  for (int tap = 0; tap < TAPS * TAPS; tap++) {
+  for (int tap = 0; tap < ROLLED (TAPS * TAPS); tap++) {
     int i = tap % TAPS, j = tap / TAPS;
     Ints column = CLAMP (left + i, 0, in.width - 1);
     Ints row = CLAMP (top + j, 0, in.height - 1);
@@ -146,7 +156,7 @@ sample_cubic (Input in, Points p, int size)
 
   start_sums (sums);
 #pragma nounroll
-  for (int j = 0; j < 4; j++, offsets += in.stride) {
+  for (int j = 0; j < ROLLED (4); j++, offsets += in.stride) {
     Floats weight = tap_weight (dy - (float) (j - 1), j == 1 || j == 2);
     Words pixels[4];
 
