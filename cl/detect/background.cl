@@ -28,12 +28,13 @@ find_neighbours (ClvGrid grid, int x, int y)
 }
 
 INLINE Ints
-smooth_row (__global const uchar *p, Neighbours near)
+smooth_row (__global const uchar *small, int i, Neighbours near)
 {
-  Ints middle = load_bytes (p);
+  Ints middle = load_bytes (AT (uchar, small, i));
 
-  return (near.is_first ? middle : load_bytes (p - 1)) + 2 * middle +
-      (near.is_last ? middle : load_bytes (p + 1));
+  return (near.is_first ? middle : load_bytes (AT (uchar, small, i - 1))) +
+      2 * middle +
+      (near.is_last ? middle : load_bytes (AT (uchar, small, i + 1)));
 }
 
 /* Smooths the three planes of @small by [1 2 1] / 4 on both axes. */
@@ -51,18 +52,23 @@ detect_smooth (
 
     for (int plane = 0; plane < 3; plane++) {
       int i = CLV_GRID_INDEX (grid, plane, x, y);
-      Ints sum = smooth_row (small + i + near.up * grid.width, near) +
-          2 * smooth_row (small + i, near) +
-          smooth_row (small + i + near.down * grid.width, near);
+      Ints sum = smooth_row (small, i + near.up * grid.width, near) +
+          2 * smooth_row (small, i, near) +
+          smooth_row (small, i + near.down * grid.width, near);
 
-      store_floats (picture + i, to_floats (sum) * (1.0f / 16));
+      store_floats (AT (float, picture, i), to_floats (sum) * (1.0f / 16));
     }
   }
 }
 
-#define MODEL(plane) (model + CLV_MODEL_INDEX (grid, plane, x, y))
-#define PICTURE(plane) (picture + CLV_GRID_INDEX (grid, plane, x, y))
-#define RESIDUAL(plane) (residuals + CLV_GRID_INDEX (grid, plane, x, y))
+/* The pixel at (x, y) in one plane of each array. */
+#define IN_MODEL(plane) CLV_MODEL_INDEX (grid, plane, x, y)
+#define IN_GRID(plane) CLV_GRID_INDEX (grid, plane, x, y)
+#define MODEL(plane) AT (float, model, IN_MODEL (plane))
+#define PICTURE(plane) AT (float, picture, IN_GRID (plane))
+#define RESIDUAL(plane) AT (float, residuals, IN_GRID (plane))
+/* The evidence that is @step further on. */
+#define EVIDENCE(step) AT (ushort, evidence, IN_GRID (0) + (step))
 
 /* What a cell or a pixel knows about the light: the gain less 1, the shifts of
  * U and V, and the unrest. */
@@ -93,8 +99,10 @@ add_to_cell (Sums *sums, __global const float *picture,
 {
   Floats mean = load_floats (MODEL (CLV_MEAN_Y));
   Floats change = load_floats (PICTURE (0)) - mean;
-  Floats below = load_floats (MODEL (CLV_MEAN_Y) + CLV_MODEL_WIDTH (grid));
-  Floats change_below = load_floats (PICTURE (0) + grid.width) - below;
+  Floats below = load_floats (
+      AT (float, model, IN_MODEL (CLV_MEAN_Y) + CLV_MODEL_WIDTH (grid)));
+  Floats change_below =
+      load_floats (AT (float, picture, IN_GRID (0) + grid.width)) - below;
   Floats u = load_floats (PICTURE (1)) - 128;
   Floats v = load_floats (PICTURE (2)) - 128;
   Floats mean_u = load_floats (MODEL (CLV_MEAN_U)) - 128;
@@ -250,14 +258,14 @@ detect_spread_light (
 INLINE Floats
 light_at (__global const float *light, ClvGrid grid, int plane, int x, int y)
 {
-  __global const float *p =
-      light + CLV_CELL_INDEX (grid, plane, x / CLV_CELL, y / CLV_CELL);
-  float down = (y % CLV_CELL + 0.5f) / CLV_CELL;
-  float left = p[0] + down * (p[CLV_CELL_STRIDE] - p[0]);
-  float right = p[1] + down * (p[CLV_CELL_STRIDE + 1] - p[1]);
+  int i = CLV_CELL_INDEX (grid, plane, x >> CLV_CELL_BITS, y >> CLV_CELL_BITS);
+  float4 corners = load_square (light, i, CLV_CELL_STRIDE);
+  float down = ((y & (CLV_CELL - 1)) + 0.5f) / CLV_CELL;
+  float left = corners.x + down * (corners.z - corners.x);
+  float right = corners.y + down * (corners.w - corners.y);
 
   return left +
-      (to_floats (x % CLV_CELL + LANE_NUMBERS) + 0.5f) *
+      (to_floats ((x & (CLV_CELL - 1)) + LANE_NUMBERS) + 0.5f) *
       ((right - left) / CLV_CELL);
 }
 
@@ -268,16 +276,16 @@ typedef struct
 } Slope;
 
 INLINE Slope
-load_slope (__global const float *p, int stride, Neighbours near)
+load_slope (__global const float *array, int i, int stride, Neighbours near)
 {
-  Floats value = load_floats (p);
+  Floats value = load_floats (AT (float, array, i));
   Slope slope = { value,
     0.5f *
-        ((near.is_last ? value : load_floats (p + 1)) -
-            (near.is_first ? value : load_floats (p - 1))),
+        ((near.is_last ? value : load_floats (AT (float, array, i + 1))) -
+            (near.is_first ? value : load_floats (AT (float, array, i - 1)))),
     0.5f *
-        (load_floats (p + near.down * stride) -
-            load_floats (p + near.up * stride)) };
+        (load_floats (AT (float, array, i + near.down * stride)) -
+            load_floats (AT (float, array, i + near.up * stride))) };
 
   return slope;
 }
@@ -288,24 +296,45 @@ steepness (Slope slope)
   return square (slope.dx) + square (slope.dy);
 }
 
-/* Whether the pixel is darker than the background in the way of a shadow. */
-INLINE Ints
-is_shaded (Floats luma, Floats below, Floats u, Floats v, Floats mean,
-    Floats mean_u, Floats mean_v)
+/* Squares, each summed over U and V. */
+typedef struct
 {
-  Floats ratio = luma / (mean + 1);
+  /* Of the residual, and of the light's shift that it allows for. */
+  Floats change, shift;
+  /* Of the background's distance from grey, and of its gradient. */
+  Floats saturation, steepness;
+  /* Of the distance from the colour that a shadow would leave. */
+  Floats tint;
+} Colour;
 
-  return luma < mean + 1 && luma < below + SHADOW_RISE &&
-      square (u - 128 - ratio * (mean_u - 128)) +
-          square (v - 128 - ratio * (mean_v - 128)) <
-      SHADOW_TINT * SHADOW_TINT;
+/* @ratio is the pixel's intensity over the background's. */
+INLINE Colour
+compare_colour (__global const float *picture, __global const float *model,
+    __global const float *light, ClvGrid grid, int x, int y, Floats ratio)
+{
+  Floats zero = 0;
+  Colour sums = { zero, zero, zero, zero, zero };
+
+  REPEAT (i, 2) {
+    Floats shift = light_at (light, grid, SHIFT_U + i, x, y);
+    Floats value = load_floats (PICTURE (1 + i));
+    Slope mean = load_slope (model, IN_MODEL (CLV_MEAN_U + i),
+        CLV_MODEL_WIDTH (grid), find_neighbours (grid, x, y));
+
+    sums.change += square (value - mean.value - shift);
+    sums.shift += square (shift);
+    sums.saturation += square (mean.value - 128);
+    sums.steepness += steepness (mean);
+    sums.tint += square (value - 128 - ratio * (mean.value - 128));
+  }
+  return sums;
 }
 
 /* Scores each pixel against the model. It keeps the squared residuals for
  * detect_learn. */
 __kernel void
 detect_compare (__global const float *picture, __global const float *model,
-    __global const float *light, __global float *residuals,
+    __global const float *light, __global float *restrict residuals,
     __global ushort *evidence, ClvGrid grid, float slack, float alertness)
 {
   int y = get_global_id (1), stride = CLV_MODEL_WIDTH (grid);
@@ -315,47 +344,48 @@ detect_compare (__global const float *picture, __global const float *model,
 
   FOR_COLUMNS (x, grid.width) {
     Neighbours near = find_neighbours (grid, x, y);
-    Slope luma = load_slope (PICTURE (0), grid.width, near);
-    Slope mean = load_slope (MODEL (CLV_MEAN_Y), stride, near);
-    Slope mean_u = load_slope (MODEL (CLV_MEAN_U), stride, near);
-    Slope mean_v = load_slope (MODEL (CLV_MEAN_V), stride, near);
-    Floats u = load_floats (PICTURE (1)), v = load_floats (PICTURE (2));
+    Floats ratio = quotient (
+        load_floats (PICTURE (0)), load_floats (MODEL (CLV_MEAN_Y)) + 1);
+    Colour colour = compare_colour (picture, model, light, grid, x, y, ratio);
     Floats gain = light_at (light, grid, GAIN, x, y);
-    Floats shift_u = light_at (light, grid, SHIFT_U, x, y);
-    Floats shift_v = light_at (light, grid, SHIFT_V, x, y);
     Floats unrest = light_at (light, grid, UNREST, x, y);
 
     unrest = MAX (1 + UNREST_WEIGHT * (unrest - 1), (Floats) 1);
 
+    Floats chroma_score = quotient (colour.change,
+        unrest *
+                (load_floats (MODEL (CLV_CHROMA_VARIANCE)) +
+                    CHROMA_NOISE * CHROMA_NOISE +
+                    CHROMA_SHARE * CHROMA_SHARE * colour.saturation) +
+            LIGHT_DOUBT * LIGHT_DOUBT *
+                (colour.shift +
+                    square (gain) *
+                        (colour.saturation + LIGHT_TINT * LIGHT_TINT)) +
+            slack * slack * colour.steepness);
+
+    store_floats (RESIDUAL (1), colour.change);
+
+    Slope luma = load_slope (picture, IN_GRID (0), grid.width, near);
+    Slope mean = load_slope (model, IN_MODEL (CLV_MEAN_Y), stride, near);
     Floats change = luma.value - (1 + gain) * mean.value;
-    Floats chroma = square (u - mean_u.value - shift_u) +
-        square (v - mean_v.value - shift_v);
     Floats texture = square (luma.dx - (1 + gain) * mean.dx) +
         square (luma.dy - (1 + gain) * mean.dy);
-
-    Floats saturation =
-        square (mean_u.value - 128) + square (mean_v.value - 128);
     Floats share = change < 0 && luma.value > SOFT_SHADOW * mean.value
         ? (Floats) (2 * LUMA_SHARE)
         : (Floats) LUMA_SHARE;
+
+    store_floats (RESIDUAL (0), square (change));
+    store_floats (RESIDUAL (2), texture);
+
     Floats luma_noise = slack * slack * steepness (mean) +
         unrest *
             (load_floats (MODEL (CLV_LUMA_VARIANCE)) + LUMA_NOISE * LUMA_NOISE);
-    Floats luma_score = square (change) /
-        (luma_noise +
+    Floats luma_score = quotient (square (change),
+        luma_noise +
             (unrest * square (share) + square (LIGHT_DOUBT * gain)) *
                 square (mean.value));
-    Floats chroma_score = chroma /
-        (unrest *
-                (load_floats (MODEL (CLV_CHROMA_VARIANCE)) +
-                    CHROMA_NOISE * CHROMA_NOISE +
-                    CHROMA_SHARE * CHROMA_SHARE * saturation) +
-            LIGHT_DOUBT * LIGHT_DOUBT *
-                (square (shift_u) + square (shift_v) +
-                    square (gain) * (saturation + LIGHT_TINT * LIGHT_TINT)) +
-            slack * slack * (steepness (mean_u) + steepness (mean_v)));
-    Floats texture_score = texture /
-        (unrest *
+    Floats texture_score = quotient (texture,
+        unrest *
                 (load_floats (MODEL (CLV_TEXTURE_VARIANCE)) +
                     TEXTURE_NOISE * TEXTURE_NOISE) +
             square (
@@ -372,21 +402,21 @@ detect_compare (__global const float *picture, __global const float *model,
     Ints changing =
         alertness * square (luma.value - load_floats (MODEL (CLV_RECENT_Y))) >
         CHANGING * luma_noise;
-    Ints shaded = is_shaded (luma.value,
-        load_floats (PICTURE (0) + (y < grid.height - 2 ? 2 * grid.width : 0)),
-        u, v, mean.value, mean_u.value, mean_v.value);
+    Floats below = load_floats (AT (float, picture,
+        IN_GRID (0) + (y < grid.height - 2 ? 2 * grid.width : 0)));
+    /* Darker than the background, in the way of a shadow. */
+    Ints shaded = luma.value < mean.value + 1 &&
+        luma.value < below + SHADOW_RISE &&
+        colour.tint < SHADOW_TINT * SHADOW_TINT;
 
     weight = load_floats (MODEL (CLV_AGE)) < MIN_AGE
         ? (Floats) 0
         : MIN (weight, (Floats) MAX_EVIDENCE);
-    store_shorts (evidence + CLV_GRID_INDEX (grid, 0, x, y),
+    store_shorts (EVIDENCE (0),
         to_ints (weight) | (striking ? (Ints) STRIKING_FLAG : (Ints) 0) |
             (changing ? (Ints) CHANGING_FLAG : (Ints) 0) |
             (shaded ? (Ints) SHADED_FLAG : (Ints) 0) |
             (new_edge ? (Ints) NEW_EDGE_FLAG : (Ints) 0));
-    store_floats (RESIDUAL (0), square (change));
-    store_floats (RESIDUAL (1), chroma);
-    store_floats (RESIDUAL (2), texture);
   }
 }
 
@@ -404,16 +434,14 @@ detect_decide (
 
   for (int x = first; x < first + 16; x += LANES) {
     Neighbours near = find_neighbours (grid, x, y);
-    __global const ushort *p = evidence + CLV_GRID_INDEX (grid, 0, x, y);
-    Ints flags = load_shorts (p), sum = 0;
+    Ints flags = load_shorts (EVIDENCE (0)), sum = 0;
 
     for (int row = -1; row <= 1; row++) {
-      __global const ushort *q =
-          p + CLAMP (row, near.up, near.down) * grid.width;
-      Ints middle = load_shorts (q);
+      int step = CLAMP (row, near.up, near.down) * grid.width;
+      Ints middle = load_shorts (EVIDENCE (step));
 
-      sum += (near.is_first ? middle : load_shorts (q - 1)) + middle +
-          (near.is_last ? middle : load_shorts (q + 1));
+      sum += (near.is_first ? middle : load_shorts (EVIDENCE (step - 1))) +
+          middle + (near.is_last ? middle : load_shorts (EVIDENCE (step + 1)));
     }
     found |= (uint4) (lanes_to_bits ((sum & EVIDENCE_BITS) > 9 * EVIDENCE_UNIT),
                  lanes_to_bits ((flags & STRIKING_FLAG) != 0),
@@ -470,15 +498,19 @@ detect_learn (__global const float *picture, __global const float *residuals,
         (columns >= FRAME_EDGE && columns < grid.width - FRAME_EDGE
                 ? (Floats) (is_inner_row ? interval : 0)
                 : (Floats) 0);
+
+    store_floats (MODEL (CLV_AGE), MIN (age, (Floats) (2 * VARIANCE_TIME)));
+
     Ints is_young = age < MIN_AGE;
     Ints stopped = test_bits (bits, grid, CLV_BITS_STOPPED, x, y);
     Ints covered = test_bits (bits, grid, CLV_BITS_COVERED, x, y) && !is_young;
 
     /* A young pixel has the mean of all it has seen, the latest counting most.
      */
-    Floats young_rate = 2 * interval / (age + 2 * interval);
+    Floats young_rate = quotient (2 * interval, age + 2 * interval);
     Floats unrest = light_at (light, grid, UNREST, x, y);
-    Floats light_rate = interval / mean_time * MAX (unrest, (Floats) 1);
+    Floats light_rate =
+        quotient (interval, mean_time) * MAX (unrest, (Floats) 1);
 
     light_rate = MIN (light_rate, (Floats) 0.5f);
 
@@ -490,30 +522,26 @@ detect_learn (__global const float *picture, __global const float *residuals,
                   : MAX (young_rate, (Floats) (interval / VARIANCE_TIME));
     /* What an object hides follows the light as its surroundings do. */
     Floats hidden_rate = covered && !stopped ? light_rate : (Floats) 0;
-    Floats recent_time =
-        (load_shorts (evidence + CLV_GRID_INDEX (grid, 0, x, y)) &
-            NEW_EDGE_FLAG) != 0
+    Floats recent_time = (load_shorts (EVIDENCE (0)) & NEW_EDGE_FLAG) != 0
         ? (Floats) RECENT_EDGE_TIME
         : (Floats) RECENT_TIME;
 
-    approach (MODEL (CLV_MEAN_Y), load_floats (PICTURE (0)), mean_rate,
-        hidden_rate * light_at (light, grid, GAIN, x, y) *
-                load_floats (MODEL (CLV_MEAN_Y)) +
-            TINY);
-    approach (MODEL (CLV_MEAN_U), load_floats (PICTURE (1)), mean_rate,
-        hidden_rate * light_at (light, grid, SHIFT_U, x, y));
-    approach (MODEL (CLV_MEAN_V), load_floats (PICTURE (2)), mean_rate,
-        hidden_rate * light_at (light, grid, SHIFT_V, x, y));
     approach (MODEL (CLV_RECENT_Y), load_floats (PICTURE (0)),
-        interval / (interval + recent_time), TINY);
-    learn_variance (MODEL (CLV_LUMA_VARIANCE), RESIDUAL (0), LUMA_NOISE,
-        variance_rate, is_young);
-    learn_variance (MODEL (CLV_CHROMA_VARIANCE), RESIDUAL (1), CHROMA_NOISE,
-        variance_rate, is_young);
-    learn_variance (MODEL (CLV_TEXTURE_VARIANCE), RESIDUAL (2), TEXTURE_NOISE,
-        variance_rate, is_young);
-    store_floats (MODEL (CLV_AGE), MIN (age, (Floats) (2 * VARIANCE_TIME)));
-    store_bytes (mask + y * grid.width + x,
+        quotient (interval, interval + recent_time), TINY);
+    REPEAT (i, 3) {
+      __global float *mean = MODEL (CLV_MEAN_Y + i);
+      Floats step = hidden_rate * light_at (light, grid, GAIN + i, x, y);
+
+      /* The light scales the intensity, and shifts the colour. */
+      approach (mean, load_floats (PICTURE (i)), mean_rate,
+          i == 0 ? step * load_floats (mean) + TINY : step);
+      learn_variance (MODEL (CLV_LUMA_VARIANCE + i), RESIDUAL (i),
+          i == 0       ? LUMA_NOISE
+              : i == 1 ? CHROMA_NOISE
+                       : TEXTURE_NOISE,
+          variance_rate, is_young);
+    }
+    store_bytes (AT (uchar, mask, y * grid.width + x),
         test_bits (bits, grid, CLV_BITS_MOVING, x, y) ? (Ints) 255 : (Ints) 0);
   }
 }

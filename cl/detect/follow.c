@@ -33,7 +33,7 @@
 static gsize
 thumbnails_size (ClvGrid grid)
 {
-  return sizeof (float) * 6 * CLV_THUMB_ROWS (grid) * CLV_THUMB_STRIDE;
+  return sizeof (cl_float4) * 2 * CLV_THUMB_ROWS (grid) * CLV_THUMB_STRIDE;
 }
 
 void

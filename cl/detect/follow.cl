@@ -35,10 +35,63 @@ sum_square (__global const float *p, int stride)
   return (p[0] + p[1]) + (p[stride] + p[stride + 1]);
 }
 
-/* A thumbnail's planes are its gradient, and 1 where that is known. Those of
- * the model follow those of the picture. */
-#define THUMB(plane, x, y) \
-  (thumbs + (CLV_THUMB_ROWS (grid) * (plane) + (y)) * CLV_THUMB_STRIDE + (x))
+/* Pixels of a thumbnail: their gradient, and 1 where that is known. */
+typedef struct
+{
+  Floats x, y, known;
+} Gradients;
+
+/* The two thumbnails, in their order in memory. */
+enum
+{
+  SEEN,
+  MODELLED,
+};
+
+#define THUMB_INDEX(plane, x, y) \
+  ((CLV_THUMB_ROWS (grid) * (plane) + (y)) * CLV_THUMB_STRIDE + (x))
+
+/* A CPU has a plane for each of the three, and a GPU one vector for all. */
+#ifdef VARIANT_CPU
+
+INLINE void
+store_gradient (__global float *thumbs, ClvGrid grid, int which, int x, int y,
+    float3 gradient)
+{
+  thumbs[THUMB_INDEX (3 * which, x, y)] = gradient.x;
+  thumbs[THUMB_INDEX (3 * which + 1, x, y)] = gradient.y;
+  thumbs[THUMB_INDEX (3 * which + 2, x, y)] = gradient.z;
+}
+
+INLINE Gradients
+load_gradients (
+    __global const float *thumbs, ClvGrid grid, int which, int x, int y)
+{
+  return (Gradients){ load_floats (thumbs + THUMB_INDEX (3 * which, x, y)),
+    load_floats (thumbs + THUMB_INDEX (3 * which + 1, x, y)),
+    load_floats (thumbs + THUMB_INDEX (3 * which + 2, x, y)) };
+}
+
+#else
+
+INLINE void
+store_gradient (__global float *thumbs, ClvGrid grid, int which, int x, int y,
+    float3 gradient)
+{
+  *AT (float4, thumbs, THUMB_INDEX (which, x, y)) = (float4) (gradient, 0);
+}
+
+INLINE Gradients
+load_gradients (
+    __global const float *thumbs, ClvGrid grid, int which, int x, int y)
+{
+  float4 pixel = *AT (float4, thumbs, THUMB_INDEX (which, x, y));
+
+  return (Gradients){ pixel.x, pixel.y, pixel.z };
+}
+
+#endif
+
 #define GRADIENT_STEP CLV_THUMB_SCALE
 
 INLINE float3
@@ -78,12 +131,8 @@ detect_make_thumbnails (__global const float *picture,
           model + CLV_MODEL_INDEX (grid, CLV_MEAN_Y, pixel.x, pixel.y),
           CLV_MODEL_WIDTH (grid));
   }
-  *THUMB (0, x, y) = seen.x;
-  *THUMB (1, x, y) = seen.y;
-  *THUMB (2, x, y) = seen.z;
-  *THUMB (3, x, y) = known.x;
-  *THUMB (4, x, y) = known.y;
-  *THUMB (5, x, y) = known.z;
+  store_gradient (thumbs, grid, SEEN, x, y, seen);
+  store_gradient (thumbs, grid, MODELLED, x, y, known);
 }
 
 /* For one shift and one band: by how much the two gradients differ, and how
@@ -101,16 +150,14 @@ detect_compare_shifts (
 
   for (int y = band; y < grid.height / CLV_THUMB_SCALE; y += CLV_SEARCH_BANDS) {
     for (int x = 0; x < grid.width / CLV_THUMB_SCALE; x += LANES) {
-      Floats weight = load_floats (THUMB (2, x, y)) *
-          load_floats (THUMB (5, x + dx, y + dy));
+      Gradients seen = load_gradients (thumbs, grid, SEEN, x, y);
+      Gradients known = load_gradients (thumbs, grid, MODELLED, x + dx, y + dy);
+      Floats weight = seen.known * known.known;
 
-      for (int axis = 0; axis < 2; axis++) {
-        Floats seen = load_floats (THUMB (axis, x, y));
-        Floats known = load_floats (THUMB (3 + axis, x + dx, y + dy));
-
-        difference += weight * magnitude (seen - known);
-        size += weight * (magnitude (seen) + magnitude (known));
-      }
+      difference += weight * magnitude (seen.x - known.x);
+      difference += weight * magnitude (seen.y - known.y);
+      size += weight * (magnitude (seen.x) + magnitude (known.x));
+      size += weight * (magnitude (seen.y) + magnitude (known.y));
     }
   }
   sums[shift * CLV_SEARCH_BANDS + band] =
@@ -129,15 +176,9 @@ catmull_rom (float t)
 }
 
 INLINE float4
-load_four (__global const float *p)
+load_four (__global const float *array, int i)
 {
-  return (float4) (p[0], p[1], p[2], p[3]);
-}
-
-INLINE float4
-load_square (__global const float *p, int stride)
-{
-  return (float4) (p[0], p[1], p[stride], p[stride + 1]);
+  return load_square (array, i, 2);
 }
 
 INLINE float
@@ -152,35 +193,38 @@ weigh (float4 values, float4 weights)
  * never been seen. The intensity is interpolated by a cubic, because it would
  * soon be blurred. Ages mix as their reciprocals, which are like variances. */
 INLINE bool
-resample (
-    __global const float *old, __global float *pixel, ClvGrid grid, float2 at)
+resample (__global const float *old, __global float *model, int pixel,
+    ClvGrid grid, float2 at)
 {
   int stride = CLV_MODEL_WIDTH (grid), size = stride * CLV_MODEL_HEIGHT (grid);
   int2 corner = round_down (at);
   float2 t = at - (float2) (corner.x, corner.y);
   float4 linear = (float4) (1 - t.x, t.x, 1 - t.x, t.x) *
       (float4) (1 - t.y, 1 - t.y, t.y, t.y);
-  __global const float *p = old + CLV_MODEL_INDEX (grid, 0, corner.x, corner.y);
+  int i = CLV_MODEL_INDEX (grid, 0, corner.x, corner.y);
   float age = 1 /
-          weigh (
-              1 / (load_square (p + CLV_AGE * size, stride) + UNSEEN), linear) -
+          weigh (1 / (load_square (old, i + CLV_AGE * size, stride) + UNSEEN),
+              linear) -
       UNSEEN;
 
   if (age < UNSEEN)
     return false;
 
   float4 down = catmull_rom (t.y);
-
-  pixel[CLV_MEAN_Y] = weigh (down.x * load_four (p - stride - 1) +
-          down.y * load_four (p - 1) + down.z * load_four (p + stride - 1) +
-          down.w * load_four (p + 2 * stride - 1),
+  float mean = weigh (down.x * load_four (old, i - stride - 1) +
+          down.y * load_four (old, i - 1) +
+          down.z * load_four (old, i + stride - 1) +
+          down.w * load_four (old, i + 2 * stride - 1),
       catmull_rom (t.x));
-  pixel[CLV_MEAN_Y] = MAX (pixel[CLV_MEAN_Y], 0.0f);
-#pragma unroll
-  for (int plane = CLV_MEAN_U; plane < CLV_AGE; plane++)
-    pixel[plane * size] =
-        weigh (load_square (p + plane * size, stride), linear);
-  pixel[CLV_AGE * size] = age;
+
+  *AT (float, model, pixel + CLV_MEAN_Y * size) = MAX (mean, 0.0f);
+  REPEAT (k, CLV_AGE - CLV_MEAN_U) {
+    int plane = (CLV_MEAN_U + k) * size;
+
+    *AT (float, model, pixel + plane) =
+        weigh (load_square (old, i + plane, stride), linear);
+  }
+  *AT (float, model, pixel + CLV_AGE * size) = age;
   return true;
 }
 
@@ -198,17 +242,18 @@ detect_follow (__global const float *picture, __global const float *old,
 
   FOR_SINGLE_COLUMNS (column, CLV_MODEL_WIDTH (grid)) {
     int x = column - CLV_MODEL_MARGIN;
-    __global float *pixel = model + CLV_MODEL_INDEX (grid, 0, x, y);
+    int pixel = CLV_MODEL_INDEX (grid, 0, x, y);
     float2 at = project (matrix, (float2) (x, y));
+    bool is_seen = old && is_in_model (grid, at, 1, 3) &&
+        resample (old, model, pixel, grid, at);
 
-    if (old && is_in_model (grid, at, 1, 3) && resample (old, pixel, grid, at))
-      continue;
-
-    for (int plane = 0; plane < CLV_MODEL_PLANES; plane++) {
-      pixel[plane * size] = plane > CLV_RECENT_Y
+    for (int plane = 0; !is_seen && plane < CLV_MODEL_PLANES; plane++) {
+      *AT (float, model, pixel + plane * size) = plane > CLV_RECENT_Y
           ? 0
-          : picture[CLV_GRID_INDEX (grid, plane % CLV_RECENT_Y,
-                CLAMP (x, 0, grid.width - 1), CLAMP (y, 0, grid.height - 1))];
+          : *AT (float, picture,
+                CLV_GRID_INDEX (grid, plane % CLV_RECENT_Y,
+                    CLAMP (x, 0, grid.width - 1),
+                    CLAMP (y, 0, grid.height - 1)));
     }
   }
 }

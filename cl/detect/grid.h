@@ -34,15 +34,16 @@ enum
 #define CLV_MODEL_WIDTH(grid) ((grid).width + 2 * CLV_MODEL_MARGIN)
 #define CLV_MODEL_HEIGHT(grid) ((grid).height + 2 * CLV_MODEL_MARGIN)
 #define CLV_MODEL_INDEX(grid, plane, x, y) \
-  ((CLV_MODEL_HEIGHT (grid) * (plane) + (y) + CLV_MODEL_MARGIN) * \
-          CLV_MODEL_WIDTH (grid) + \
-      (x) + CLV_MODEL_MARGIN)
+  (CLV_MODEL_WIDTH (grid) * CLV_MODEL_HEIGHT (grid) * (plane) + \
+      (((y) + CLV_MODEL_MARGIN) * CLV_MODEL_WIDTH (grid) + (x) + \
+          CLV_MODEL_MARGIN))
 
 /* Other planes have the grid's size and follow each other. Before the first and
  * after the last is padding, which a vector may read but does not use. */
 #define CLV_PADDING 64
 #define CLV_GRID_INDEX(grid, plane, x, y) \
-  (CLV_PADDING + ((grid).height * (plane) + (y)) * (grid).width + (x))
+  ((grid).width * (grid).height * (plane) + \
+      (CLV_PADDING + (y) * (grid).width + (x)))
 
 /* Planes with a bit for each pixel. Bit 0 of a word is the leftmost. */
 enum
@@ -65,14 +66,16 @@ enum
 };
 
 #define CLV_BITS_INDEX(grid, plane, y) \
-  (((grid).height * (plane) + (y)) * ((grid).width / 32))
+  (((grid).height * (plane) + (y)) * ((grid).width >> 5))
 
 /* The light is measured in square cells, whose centres lie on multiples of
  * their side. There are four planes of them, with a margin of empty cells. */
-#define CLV_CELL 16
+#define CLV_CELL_BITS 4
+#define CLV_CELL (1 << CLV_CELL_BITS)
 #define CLV_CELL_MARGIN 4
-#define CLV_CELL_COLUMNS(grid) ((grid).width / CLV_CELL + 1)
-#define CLV_CELL_ROWS(grid) (((grid).height + CLV_CELL - 1) / CLV_CELL + 1)
+#define CLV_CELL_COLUMNS(grid) (((grid).width >> CLV_CELL_BITS) + 1)
+#define CLV_CELL_ROWS(grid) \
+  ((((grid).height + CLV_CELL - 1) >> CLV_CELL_BITS) + 1)
 #define CLV_CELL_STRIDE 48
 #define CLV_CELL_INDEX(grid, plane, x, y) \
   (((CLV_CELL_ROWS (grid) + 2 * CLV_CELL_MARGIN) * (plane) + (y) + \

@@ -4,6 +4,7 @@
  * pixel, and one work-item. Conditions are for ?: and the logical operators. */
 #include "cl/detect/constants.h"
 #include "cl/detect/grid.h"
+#include "cl/runtime/rolled.cl"
 
 #ifdef VARIANT_CPU
 
@@ -53,7 +54,8 @@ typedef float Floats;
 typedef int Ints;
 #define LANE_NUMBERS 0
 #define FOR_COLUMNS(x, width) \
-  for (int x = get_global_id (0); x < (width); x = (width))
+  const int x = get_global_id (0); \
+  if (x < (width))
 #define FOR_SINGLE_COLUMNS FOR_COLUMNS
 
 #define to_floats convert_float
@@ -67,6 +69,32 @@ typedef int Ints;
 #define sum_lanes(lanes) (lanes)
 #define lanes_to_bits(condition) ((uint) (condition))
 
+#endif
+
+/* The address of an element. Working in bytes keeps the sum in 32 bits, and
+ * saves a Mali a dozen instructions and a register for each load. */
+#ifdef VARIANT_MALI
+#define AT(type, array, index) \
+  ((__global type *) ((__global uchar *) (array) + \
+      (uint) sizeof (type) * (uint) (index)))
+#else
+#define AT(type, array, index) ((__global type *) (array) + (index))
+#endif
+
+/* The float at @i and the next, and then the two that are a row below. */
+INLINE float4
+load_square (__global const float *array, int i, int stride)
+{
+  return (float4) (*AT (float, array, i), *AT (float, array, i + 1),
+      *AT (float, array, i + stride), *AT (float, array, i + stride + 1));
+}
+
+/* A Mali takes a dozen instructions to guard against the extremes of the range,
+ * which these divisors never reach. */
+#ifdef VARIANT_MALI
+#define quotient native_divide
+#else
+#define quotient(a, b) ((a) / (b))
 #endif
 
 INLINE Floats
@@ -85,7 +113,8 @@ magnitude (Floats x)
 INLINE Ints
 test_bits (__global const uint *bits, ClvGrid grid, int plane, int x, int y)
 {
-  uint word = bits[CLV_BITS_INDEX (grid, plane, y) + (x >> 5)] >> (x & 31);
+  uint word =
+      *AT (uint, bits, CLV_BITS_INDEX (grid, plane, y) + (x >> 5)) >> (x & 31);
 
   return ((Ints) as_int (word) >> LANE_NUMBERS & 1) != 0;
 }
