@@ -259,23 +259,26 @@ __kernel void
 match_census (__global const uchar *pyramid, int2 size, int finest,
     int coarsest, __global Codes *census)
 {
-  int y = get_global_id (1), offset = 0;
+  int y = get_global_id (1), offset = 0, index = finest, pitch;
+  int2 padded;
 
-  for (int i = finest; i <= coarsest; i++) {
-    Level level = pyramid_level (pyramid, size, i);
-    int2 padded = max (level.size, (int2) CELL);
-    int pitch = (padded.x + CENSUS_ALIGNMENT - 1) & -CENSUS_ALIGNMENT;
-
-    if (y < padded.y) {
-      int first = RUN * get_global_id (0);
-      int end = RUN == 4 ? min (first + RUN, padded.x) : padded.x;
-
-      for (int x = first; x < end; x += RUN)
-        census[(offset + y * pitch + x) / RUN] = compare_ring (level, x, y, 1) +
-            65536 * compare_ring (level, x, y, 2);
+  for (;; index++) {
+    if (index > coarsest)
       return;
-    }
+    padded = max (pyramid_level (pyramid, size, index).size, (int2) CELL);
+    pitch = (padded.x + CENSUS_ALIGNMENT - 1) & -CENSUS_ALIGNMENT;
+    if (y < padded.y)
+      break;
     y -= padded.y;
     offset += pitch * padded.y;
+  }
+
+  Level level = pyramid_level (pyramid, size, index);
+
+  for (int x = RUN * get_global_id (0); x < padded.x; x += RUN) {
+    census[(offset + y * pitch + x) / RUN] =
+        compare_ring (level, x, y, 1) + 65536 * compare_ring (level, x, y, 2);
+    if (RUN == 4)
+      break;
   }
 }
