@@ -81,6 +81,21 @@ filter_2x2 (Sources in, Entry tables, int x, int size)
       in.n_sources > 2 ? bilinear (in.y, layout, at, right, lower) : 0, 0, 0);
 }
 
+/* The plain mean of a box of bytes, which needs no weights. */
+INLINE float
+filter_box (Sources in, Entry tables, int x)
+{
+  uint row =
+      in.x.offset + first_tap (tables, in.columns + 4 * x) * in.layout.step;
+  uint sum = 0, length = in.x_taps * in.layout.step;
+
+  for (int j = 0; j < in.y_taps; j++, row += in.x.stride) {
+    for (uint at = row; at < row + length; at += in.layout.step)
+      sum += AT (uchar, in.x, at);
+  }
+  return (float) sum / (in.x_taps * in.y_taps);
+}
+
 INLINE float4
 filter_any (Sources in, Entry tables, int x)
 {
@@ -116,6 +131,14 @@ resample (Sources in, Entry tables, int x)
   if (size == 2)
     return filter_2x2 (in, tables, x, 2);
   return filter_any (in, tables, x);
+}
+
+/* Whether filter_box() suits the first source, and is the quickest way. */
+INLINE bool
+is_box (const Layer *layer, const ClvConvertGrid *grid)
+{
+  return (layer->box_x == layer->x_taps) & (layer->box_y == layer->y_taps) &
+      (layer->box_x * layer->box_y > 4) & (grid->sources[0].size == 1);
 }
 
 INLINE uint
@@ -194,7 +217,10 @@ convert (IN_PLANE (src0), IN_PLANE (src1), IN_PLANE (src2), IN_PLANE (src3),
   if (y >= first.top && y < first.bottom) {
     for (int i = min (x + 4, first.right) - 1; i >= x; i--) {
       float4 values = grid.n_sources > 1 ? resample (others, tables, i) : 0;
-      uint word = mix_word (&grid, resample (alone, tables, i).x, values);
+      uint word = mix_word (&grid,
+          is_box (&first, &grid) ? filter_box (alone, tables, i)
+                                 : resample (alone, tables, i).x,
+          values);
 
       words = (uint4) (i < first.left ? grid.border : word, words.xyz);
     }
