@@ -143,13 +143,18 @@ share_window (int size)
 }
 
 /* Adding a number below 2^23 to this leaves it in the float's low bits, which
- * is several times faster than a conversion on some GPUs. */
+ * is several times faster than a conversion on some GPUs. On a Mali it is the
+ * operations on bits that are slow. */
 #define WHOLE 8388608.0f
 
 INLINE Run
 load_run (__global const uchar *p)
 {
+#ifdef VARIANT_MALI
+  return *p;
+#else
   return as_float (*p | as_uint (WHOLE)) - WHOLE;
+#endif
 }
 
 /* Cells are stored in 16-bit fixed point. That halves the memory, and is far
@@ -170,8 +175,13 @@ INLINE Cell
 load_cell (Scratch scratch, int size, int strip, int y)
 {
   uint2 words = scratch.cells[y * size + strip];
+#ifdef VARIANT_MALI
+  float4 fields = convert_float4 (as_ushort4 (words).xzyw) * CELL_UNIT -
+      (CELL_ZERO - WHOLE) * CELL_UNIT;
+#else
   uint4 bits = (uint4) (words & 0xffff, words >> 16) | as_uint (WHOLE);
   float4 fields = as_float4 (bits) * CELL_UNIT - CELL_ZERO * CELL_UNIT;
+#endif
 
   return (Cell){ fields.x, fields.y, fields.z, fields.w };
 }
