@@ -74,8 +74,9 @@ def print_job(gpu, builds, job, launches):
     excess = {k: v["low"] - v["Launching"] - v["Memory"] for k, v in kernels.items()}
     bound = sorted(excess, key=excess.get, reverse=True)
     cells = [
-        f"`{job}`",
+        job,
         str(len(launches)),
+        f"{sum(launch['bytes'] for launch in launches) / 1e6:.1f}",
         *(f"{total[column]:.2f}" for column in COLUMNS),
         f"{total['low']:.1f} to {total['high']:.1f}",
         ", ".join(f"`{k}`" for k in bound if excess[k] > NOTABLE * total["low"]),
@@ -85,7 +86,7 @@ def print_job(gpu, builds, job, launches):
 
 def main():
     jobs = json.loads(Path(sys.argv[1]).read_text())
-    print("A model, not a measurement: milliseconds for a frame of 720p NV12.\n")
+    print("A model, not a measurement: milliseconds for a frame of NV12.\n")
 
     for path in map(Path, sys.argv[2:]):
         gpu, problems = GPUS[path.stem], []
@@ -93,8 +94,15 @@ def main():
         if problems:
             sys.exit("\n".join(problems))
 
-        titles = [gpu.name, "Launches", *COLUMNS, "Estimate", "Bound by instructions"]
-        print("|", " | ".join(titles), "|\n|---|" + "--:|" * 6 + "---|")
+        titles = [
+            gpu.name,
+            "Launches",
+            "MB",
+            *COLUMNS,
+            "Estimate",
+            "Bound by instructions",
+        ]
+        print("|", " | ".join(titles), "|\n|---|" + "--:|" * 7 + "---|")
         for job, launches in jobs.items():
             print_job(gpu, builds, job, launches)
         print()

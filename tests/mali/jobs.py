@@ -18,25 +18,35 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from strict import HEADER, run_clang
 
-WIDTH, HEIGHT = 1280, 720
-# Oclgrind's frames are this many times smaller each way.
-SHRINK = 5
-# In a job, `half` and `middle` are half of the frame's width and height, and
-# `tracks` suits its area.
+
+class Job(NamedTuple):
+    # `half` and `middle` are half of the frame's width and height, and `tracks`
+    # suits its area.
+    line: str
+    height: int = 720
+    # Oclgrind's frames are this many times smaller each way. An element that
+    # shrinks the picture itself would do other work on them.
+    shrink: int = 5
+
+
 JOBS = [
-    "clresize width={half} height={half} ! video/x-raw,format=RGB",
-    "clresize width={half}",
-    "clwarp intrinsics=<{half},{half},{half},{middle}> distortion=<-0.1>",
-    "clbilateral",
-    "clfast",
-    "clfast ! cllktracker max-tracks={tracks}",
-    "clstabilize lookahead=0",
-    "cltvl1flow preset=fast",
+    Job("clresize width={half} height={half} ! video/x-raw,format=RGB"),
+    Job("clresize width={half}"),
+    Job("clwarp intrinsics=<{half},{half},{half},{middle}> distortion=<-0.1>"),
+    Job("clbilateral"),
+    Job("clfast"),
+    Job("clfast ! cllktracker max-tracks={tracks}"),
+    Job("cltvl1flow preset=fast"),
+    Job("clstabilize lookahead=0", 1080, 1),
+    Job("clmotiondetect camera-motion=none", 1080, 1),
+    Job("clmotiondetect", 1080, 1),
 ]
 
 # Instructions that are only a matter of naming registers.
@@ -52,9 +62,13 @@ def classify(instruction):
     return "load/store" if ACCESS.match(instruction) else "arithmetic"
 
 
+def frame_size(job, shrink):
+    return job.height * 16 // 9 // shrink, job.height // shrink
+
+
 def describe(job, shrink=1):
-    half, middle = WIDTH // 2 // shrink, HEIGHT // 2 // shrink
-    return job.format(half=half, middle=middle, tracks=500 // shrink**2)
+    width, height = frame_size(job, shrink)
+    return job.line.format(half=width // 2, middle=height // 2, tracks=500 // shrink**2)
 
 
 def make_clip(width, height, n_frames):
@@ -70,7 +84,7 @@ def make_clip(width, height, n_frames):
 
 def play(job, n_frames, shrink=1, wrapper=()):
     """Return what it prints, and the name, items, bytes and options of each launch."""
-    width, height = WIDTH // shrink, HEIGHT // shrink
+    width, height = frame_size(job, shrink)
     with tempfile.NamedTemporaryFile() as clip:
         Path(clip.name).write_bytes(make_clip(width, height, n_frames))
         line = (
@@ -122,10 +136,10 @@ def count_executed(job):
         "--max-wgsize",
         "256",
     ]
-    output, launches = play(job, 2, SHRINK, oclgrind)
+    output, launches = play(job, 2, job.shrink, oclgrind)
     reports = output.split("Instructions executed for kernel '")[1:]
     if [report.split("'")[0] for report in reports] != [k for k, *_ in launches]:
-        sys.exit(f"{job}: Oclgrind's launches are not those of the trace")
+        sys.exit(f"{job.line}: Oclgrind's launches are not those of the trace")
 
     totals = defaultdict(Counter)
     for report, (name, items, _, options) in zip(reports, launches):
@@ -140,8 +154,7 @@ def count_executed(job):
     }
 
 
-def list_launches(job, programs, static):
-    executed = count_executed(job)
+def list_launches(job, executed, programs, static):
     launches = Counter(play(job, 3)[1]) - Counter(play(job, 2)[1])
 
     for path in programs.glob("*.cl"):
@@ -163,7 +176,14 @@ def list_launches(job, programs, static):
 
 def main():
     programs, static = Path(sys.argv[1]), {}
-    jobs = {describe(job): [*list_launches(job, programs, static)] for job in JOBS}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        executed = list(pool.map(count_executed, JOBS))
+    jobs = {
+        f"`{describe(job)}`, {job.height}p": [
+            *list_launches(job, counts, programs, static)
+        ]
+        for job, counts in zip(JOBS, executed)
+    }
     json.dump(jobs, sys.stdout, indent=1)
 
 

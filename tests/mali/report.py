@@ -12,10 +12,10 @@ MAX_REGISTERS = 32
 # These run for each point, band, tile or cell, and may use all 64.
 PER_POINT = re.compile(
     r"track|select_tracks|fast_place|fast_reserve|tvl1_iterate"
-    r"|match_(propagate|survey|fill|restore|rate)"
+    r"|match_(propagate|survey|fill|restore|rate)|detect_(measure|spread)_light"
 )
 # Arithmetic bounds these, so they gain more from registers than from threads.
-ARITHMETIC = re.compile(r"bilateral_unrolled")
+ARITHMETIC = re.compile(r"bilateral_unrolled|warp_frame")
 
 
 def parse_statistics(line):
