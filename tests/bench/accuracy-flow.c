@@ -23,6 +23,8 @@ static const Method methods[] = {
   { "`balanced`", TRUE, CLV_TVL1_BALANCED, { "0.308", "21" } },
   { "`accurate`", TRUE, CLV_TVL1_ACCURATE, { "0.228", "18" } },
   { "`classic`", TRUE, CLV_TVL1_CLASSIC, { "0.42", "" } },
+  { "OpenCV DIS, ultrafast", FALSE, FLOW_PEER_DIS_ULTRAFAST, { "", "" } },
+  { "OpenCV DIS, fast", FALSE, FLOW_PEER_DIS_FAST, { "", "" } },
   { "OpenCV DIS, medium", FALSE, FLOW_PEER_DIS_MEDIUM, { "", "" } },
   { "OpenCV DualTVL1, defaults", FALSE, FLOW_PEER_DUAL_TVL1, { "", "" } },
   { "OpenCV DeepFlow", FALSE, FLOW_PEER_DEEP_FLOW, { "", "" } },
@@ -110,8 +112,6 @@ try_method (
 
   if (ms)
     *ms += accuracy_time (peers_run, peer);
-  else
-    peers_run (peer);
 
   double result = score (pair, peer->result (peer, &size));
 
@@ -236,7 +236,8 @@ accuracy_flow (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs)
 
   g_print (
       "\nFlow: %s. Disturbed is the mean with the pairs mirrored, unevenly "
-      "lit and noisy. OpenCV runs on the CPU.",
+      "lit and noisy. OpenCV runs on the CPU. Our time is that of a frame in a "
+      "stream, with the data on the device.",
       pairs->kitti ? "percentage of vectors that are off by over 3 px and 5%"
                    : "mean endpoint error in pixels");
   print_head (pairs, n_pairs, TRUE);

@@ -24,8 +24,8 @@ typedef struct
 void accuracy_flow (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs);
 void accuracy_tracks (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs);
 
-/* OpenCV's native code set up for @job by the PeerFactory @symbol, or NULL
- * without OpenCV. The caller frees it. */
+/* OpenCV's native code, set up for @job by the PeerFactory @symbol and run
+ * once, or NULL without OpenCV. The caller frees it. */
 Peer *accuracy_peer (const char *symbol, gconstpointer job);
 
 /* The median time of a few calls of @run, in milliseconds. */

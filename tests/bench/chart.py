@@ -1,9 +1,16 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""Redraw docs/images/speed.svg from the two tables in docs/performance.md."""
+"""Draw the charts in docs/images.
+
+chart.py                        speed.svg, from the tables in docs/performance.md
+./run accuracy ... | chart.py NAME
+                                NAME.svg, of error against time, from the scores
+                                of flow or of shake, which it also prints
+"""
 
 import math
 import re
+import sys
 from html import escape
 from pathlib import Path
 
@@ -13,6 +20,10 @@ SERIES = [
     ("On an H100", "#2b6cb0", "H100, against OpenCV's OpenCL path"),
 ]
 LEFT, TOP, ROW, DECADE = 300, 56, 30, 190
+# In a chart of error against time: the columns that get a plot, and its size.
+ERRORS = ["Mean", "Jitter", "Sway"]
+WIDTH, MARGIN, PLOT_HEIGHT = 760, 50, 260
+OURS, PEERS = "#2b6cb0", "#b5651d"
 
 
 def read_ratios(page, heading):
@@ -36,12 +47,21 @@ def box(x, y, width, height, colour):
     return f'<rect x="{x}" y="{y}" {size} fill="{colour}"/>'
 
 
-def main():
+def save(name, height, parts):
+    (DOCS / "images" / f"{name}.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif"'
+        f' font-size="12" width="{WIDTH}" height="{height}">\n'
+        + "\n".join([box(0, 0, WIDTH, height, "white"), *parts])
+        + "\n</svg>\n"
+    )
+
+
+def draw_speed():
     page = (DOCS / "performance.md").read_text()
     tables = [read_ratios(page, heading) for heading, _, _ in SERIES]
     names = list({**tables[1], **tables[0]})
     bottom = TOP + ROW * len(names)
-    parts = [box(0, 0, 760, bottom + 46, "white")]
+    parts = []
 
     for ratio in (1, 2, 5, 10, 20, 50, 100):
         parts.append(box(place(ratio), TOP - 4, 1, bottom - TOP + 4, "#ccc"))
@@ -59,13 +79,83 @@ def main():
             parts.append(box(place(target) - 1, y, 2, 11, "black"))
             parts.append(text(max(end, place(target)) + 5, y + 10, f"{ratio:g}"))
 
-    (DOCS / "images" / "speed.svg").write_text(
-        '<svg xmlns="http://www.w3.org/2000/svg" font-family="sans-serif"'
-        f' font-size="12" width="760" height="{bottom + 46}">\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
+    save("speed", bottom + 46, parts)
+
+
+def read_scores(output):
+    """Return the title and the rows of the first table of methods with times."""
+    pattern = r"^([^.\n]+)\..*\n\n(\| Method .* ms a \w+ \|\n(?:\|.*\n)+)"
+    if not (found := re.search(pattern, output, re.M)):
+        sys.exit("chart.py: the input has no table of methods with their times")
+    head, _, *rows = (
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in found[2].splitlines()
     )
+    return found[1], [dict(zip(head, row)) for row in rows]
+
+
+def round_numbers(low, high):
+    """Return the numbers like 1, 2, 5 and 10 that just span the range."""
+    numbers = [n * 10.0**power for power in range(-3, 6) for n in (1, 2, 5)]
+    first = max(n for n in numbers if n <= low)
+    last = min(n for n in numbers if n >= high)
+    return [n for n in numbers if first <= n <= last]
+
+
+def plot(points, left, width, time_unit):
+    """Draw each (name, time, error). Time is on a logarithmic scale."""
+    _, times, errors = zip(*points)
+    ticks = round_numbers(min(times), 1.2 * max(times))
+    step = round_numbers(max(errors) / 7, max(errors) / 7)[-1]
+    levels = [step * i for i in range(math.ceil(1.05 * max(errors) / step) + 1)]
+    bottom = TOP + PLOT_HEIGHT
+
+    def x_of(time):
+        return round(left + width * math.log(time / ticks[0], ticks[-1] / ticks[0]), 1)
+
+    def y_of(error):
+        return round(bottom - PLOT_HEIGHT * error / levels[-1], 1)
+
+    yield text(left + width / 2, bottom + 36, time_unit, "middle")
+    for tick in ticks:
+        yield box(x_of(tick), TOP, 1, PLOT_HEIGHT, "#e4e4e4")
+        yield text(x_of(tick), bottom + 16, f"{tick:g}", "middle")
+    for level in levels:
+        yield box(left, y_of(level), width, 1, "#e4e4e4")
+        yield text(left - 6, y_of(level) + 4, f"{level:g}", "end")
+    for name, time, error in points:
+        x, y = x_of(time), y_of(error)
+        # Only our own methods are set as code.
+        colour = OURS if name.startswith("`") else PEERS
+        label = name.strip("`").removeprefix("OpenCV ")
+        yield f'<circle cx="{x}" cy="{y}" r="4.5" fill="{colour}"/>'
+        yield text(x, round(y - 9, 1), label, "middle", colour)
+
+
+def draw_accuracy(name, output):
+    title, rows = read_scores(output)
+    time_unit = list(rows[0])[-1]
+    columns = [column for column in ERRORS if column in rows[0]]
+    share = (WIDTH - MARGIN) // len(columns)
+    parts = [
+        text(MARGIN, 20, f"{title}. Lower and further left is better."),
+        text(WIDTH - 2 * MARGIN, TOP - 10, "gst-clvision", "end", OURS),
+        text(WIDTH - MARGIN, TOP - 10, "others", "end", PEERS),
+    ]
+    for index, column in enumerate(columns):
+        left = MARGIN + index * share
+        points = [(r["Method"], float(r[time_unit]), float(r[column])) for r in rows]
+        parts += [text(left, TOP - 10, column)]
+        parts += plot(points, left, share - MARGIN, time_unit)
+    save(name, TOP + PLOT_HEIGHT + 46, parts)
 
 
 if __name__ == "__main__":
-    main()
+    if len(sys.argv) == 1:
+        draw_speed()
+    elif len(sys.argv) == 2 and not sys.argv[1].startswith("-"):
+        scores = sys.stdin.read()
+        print(scores, end="")
+        draw_accuracy(sys.argv[1], scores)
+    else:
+        sys.exit(__doc__)

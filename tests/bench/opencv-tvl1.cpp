@@ -9,6 +9,10 @@ namespace {
 cv::Ptr<cv::DenseOpticalFlow>
 create (FlowPeerMethod method)
 {
+  if (method == FLOW_PEER_DIS_ULTRAFAST)
+    return cv::DISOpticalFlow::create (cv::DISOpticalFlow::PRESET_ULTRAFAST);
+  if (method == FLOW_PEER_DIS_FAST)
+    return cv::DISOpticalFlow::create (cv::DISOpticalFlow::PRESET_FAST);
   if (method == FLOW_PEER_DIS_MEDIUM)
     return cv::DISOpticalFlow::create (cv::DISOpticalFlow::PRESET_MEDIUM);
   if (method == FLOW_PEER_DEEP_FLOW)
@@ -33,7 +37,8 @@ template <typename Image> class Flow {
 public:
   explicit Flow (const FlowJob &job)
       : method (create (job.method)),
-        starts_from_output (job.method == FLOW_PEER_DIS_MEDIUM)
+        starts_from_output (
+            method.dynamicCast<cv::DISOpticalFlow> () != nullptr)
   {
     to_mat (job.first).copyTo (first);
     to_mat (job.second).copyTo (second);

@@ -9,11 +9,15 @@ pixels of the original, so zooming in is neither rewarded nor punished.
   sway    the same over five frames before and after
   view    the share of the original's width that the output shows
   bend    the stretch of one axis against the other, at the 98th percentile
+
+The time is that of a method's whole commands, with their start, from one
+uncompressed file to another. That of Input is for the copy alone.
 """
 
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import cv2
@@ -21,6 +25,9 @@ import numpy as np
 
 FRAMES = 240
 SPAN = 5
+UNPACK = (
+    f"-vsync passthrough -frames:v {FRAMES} -pix_fmt yuv420p -c:v rawvideo -an in.mkv"
+)
 GSTREAMER = (
     "gst-launch-1.0 -q filesrc location=in.mkv ! matroskademux ! clstabilize {}"
     " ! y4menc ! filesink location=out.y4m"
@@ -31,18 +38,18 @@ FFMPEG = (
 # The commands of each method. vid.stab zooms in as far as our default crop.
 METHODS = {
     "Input": [FFMPEG.format("null")],
-    "clstabilize": [GSTREAMER.format("")],
+    "`clstabilize`": [GSTREAMER.format("")],
     "vid.stab": [
         FFMPEG.format("vidstabdetect"),
         FFMPEG.format("vidstabtransform=optzoom=0:zoom=11:smoothing=15"),
     ],
-    "lookahead=0": [GSTREAMER.format("lookahead=0")],
+    "`lookahead=0`": [GSTREAMER.format("lookahead=0")],
     "deshake": [FFMPEG.format("deshake")],
 }
 # Ours, its peer, and the most that it may have of the peer's jitter and sway.
 TARGETS = [
-    ("clstabilize", "vid.stab", 0.7, 0.75),
-    ("lookahead=0", "deshake", 0.45, 0.72),
+    ("`clstabilize`", "vid.stab", 0.7, 0.75),
+    ("`lookahead=0`", "deshake", 0.45, 0.72),
 ]
 MIN_VIEW, MAX_BEND = 0.89, 0.03
 
@@ -99,39 +106,30 @@ def cost(original, steadied):
     return np.mean(np.sqrt(long * short)), np.percentile(long / short, 98) - 1
 
 
+def run(commands, folder):
+    """Return the time that the commands take, in milliseconds."""
+    start = time.perf_counter()
+    for command in commands:
+        subprocess.run(command.split(), cwd=folder, check=True)
+    return 1000 * (time.perf_counter() - start)
+
+
 def score_video(video):
-    """Return each method's jitter, sway, view and bend."""
+    """Return each method's jitter, sway, view, bend and milliseconds a frame."""
     scores = {}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        decode = [
-            "ffmpeg",
-            "-v",
-            "error",
-            "-i",
-            video.resolve(),
-            "-vsync",
-            "passthrough",
-        ]
-        options = [
-            "-frames:v",
-            str(FRAMES),
-            "-pix_fmt",
-            "yuv420p",
-            "-c:v",
-            "rawvideo",
-            "-an",
-        ]
-        subprocess.run([*decode, *options, folder / "in.mkv"], check=True)
+        decode = ["ffmpeg", "-v", "error", "-i", video.resolve(), *UNPACK.split()]
+        subprocess.run(decode, cwd=folder, check=True)
         original = read(folder / "in.mkv")
         for method, commands in METHODS.items():
-            for command in commands:
-                subprocess.run(command.split(), cwd=folder, check=True)
+            # The first run may compile kernels, or load a program from the disk.
+            ms = min(run(commands, folder) for _ in range(2)) / len(original)
             steadied = read(folder / "out.y4m")
             if len(steadied) != len(original):
                 sys.exit(f"{method} gave {len(steadied)} of {len(original)} frames")
             zoom, bend = cost(original, steadied)
-            scores[method] = [*shake(steadied) / zoom, 1 / zoom, bend]
+            scores[method] = [*shake(steadied) / zoom, 1 / zoom, bend, ms]
     return scores
 
 
@@ -152,6 +150,13 @@ def main(videos):
         print_row(
             video.stem, *(f"{s[0]:.3f} / {s[1]:.2f}" for s in results[-1].values())
         )
+
+    print("\nStabilisers: shake that is left, in pixels. These are geometric means.\n")
+    print_row("Method", "Jitter", "Sway", "ms a frame")
+    print_row("---", *["--:"] * 3)
+    for method in METHODS:
+        scores = np.array([result[method] for result in results])[:, [0, 1, 4]]
+        print_row(method, *(f"{mean:.3g}" for mean in np.exp(np.log(scores).mean(0))))
 
     print("\n| Geometric mean ratio | Jitter | Sway | Least view | Most bend |")
     print_row("---", *["--:"] * 4)

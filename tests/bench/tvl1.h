@@ -10,6 +10,8 @@ typedef enum
   /* DualTVL1 with the schedule of `classic` */
   FLOW_PEER_CLASSIC,
   FLOW_PEER_DUAL_TVL1,
+  FLOW_PEER_DIS_ULTRAFAST,
+  FLOW_PEER_DIS_FAST,
   FLOW_PEER_DIS_MEDIUM,
   FLOW_PEER_DEEP_FLOW,
 } FlowPeerMethod;
