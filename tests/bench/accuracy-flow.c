@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 #include "accuracy.h"
 #include "flow-run.h"
+#include "samples.h"
 
 #include "tests/support/scene.h"
 #include "tests/support/support.h"
 
 #include <math.h>
 #include <stdlib.h>
+
+/* A peer that takes longer is not run again, as its set-up hardly counts. */
+#define SLOW_MS 1500
 
 typedef struct
 {
@@ -104,14 +108,16 @@ try_method (
   }
 
   FlowJob job = flow_job (method->which, pair->first, pair->second);
+  double start = samples_now ();
   Peer *peer = accuracy_peer ("peer_flow", &job);
+  double first_run = samples_now () - start;
   gsize size;
 
   if (!peer)
     return -1;
 
   if (ms)
-    *ms += accuracy_time (peers_run, peer);
+    *ms += first_run > SLOW_MS ? first_run : accuracy_time (peers_run, peer);
 
   double result = score (pair, peer->result (peer, &size));
 
@@ -149,6 +155,7 @@ disturb (const AccuracyPair *pair)
   return out;
 }
 
+/* @disturbed may be NULL. */
 static void
 print_method (ClvQueue *queue, const Method *method, AccuracyPair *pairs,
     AccuracyPair *disturbed, guint n_pairs)
@@ -164,11 +171,14 @@ print_method (ClvQueue *queue, const Method *method, AccuracyPair *pairs,
       return;
     g_string_append_printf (cells, " %.*f |", digits, result);
     sum += result;
-    disturbed_sum += try_method (queue, method, &disturbed[i], NULL);
+    if (disturbed)
+      disturbed_sum += try_method (queue, method, &disturbed[i], NULL);
   }
-  g_print ("| %s |%s %.*f | %s | %.*f | %.1f |\n", method->name, cells->str,
-      digits, sum / n_pairs, method->targets[pairs->kitti], digits,
-      disturbed_sum / n_pairs, ms / n_pairs);
+  g_print ("| %s |%s %.*f | %s |", method->name, cells->str, digits,
+      sum / n_pairs, method->targets[pairs->kitti]);
+  if (disturbed)
+    g_print (" %.*f", digits, disturbed_sum / n_pairs);
+  g_print (" | %.1f |\n", ms / n_pairs);
 }
 
 static int
@@ -221,7 +231,8 @@ print_head (const AccuracyPair *pairs, guint n_pairs, gboolean whole)
 }
 
 void
-accuracy_flow (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs)
+accuracy_flow (
+    ClvQueue *queue, AccuracyPair *pairs, guint n_pairs, gboolean quick)
 {
   g_autofree AccuracyPair *disturbed = g_new (AccuracyPair, n_pairs);
 
@@ -242,13 +253,13 @@ accuracy_flow (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs)
                    : "mean endpoint error in pixels");
   print_head (pairs, n_pairs, TRUE);
   for (guint i = 0; i < G_N_ELEMENTS (methods); i++)
-    print_method (queue, &methods[i], pairs, disturbed, n_pairs);
+    print_method (queue, &methods[i], pairs, quick ? NULL : disturbed, n_pairs);
   for (guint i = 0; i < n_pairs; i++) {
     picture_free (disturbed[i].first);
     picture_free (disturbed[i].second);
     g_free (disturbed[i].truth);
   }
-  if (!pairs->kitti)
+  if (quick || !pairs->kitti)
     return;
 
   g_print ("\nConfidence: the share of outliers in the more confident half of "

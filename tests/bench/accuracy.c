@@ -119,6 +119,7 @@ main (int argc, char **argv)
   g_autoptr (GArray) pairs = g_array_new (FALSE, FALSE, sizeof (AccuracyPair));
   g_autoptr (GDir) dir = argc > 1 ? g_dir_open (argv[1], 0, NULL) : NULL;
   const char *only = argc > 2 ? argv[2] : NULL;
+  gboolean quick = argc > 3 && g_str_equal (argv[3], "--quick");
   const char *name;
 
   gst_init (NULL, NULL);
@@ -126,7 +127,8 @@ main (int argc, char **argv)
     read_pair (argv[1], name, pairs);
   if (pairs->len == 0 ||
       (only && !g_str_equal (only, "flow") && !g_str_equal (only, "tracks"))) {
-    g_printerr ("Usage: clv-accuracy DIR [flow|tracks]\nDIR holds folders with "
+    g_printerr ("Usage: clv-accuracy DIR [flow [--quick]|tracks]\nDIR holds "
+                "folders with "
                 "frame10.png, frame11.png and flow10.flo, or with "
                 "previous.png, current.png and flow.png.\n");
     return EXIT_FAILURE;
@@ -139,7 +141,7 @@ main (int argc, char **argv)
   g_assert_no_error (error);
   peers_load (queue->device);
   if (g_strcmp0 (only, "tracks") != 0)
-    accuracy_flow (queue, (AccuracyPair *) pairs->data, pairs->len);
+    accuracy_flow (queue, (AccuracyPair *) pairs->data, pairs->len, quick);
   /* The tracks' targets are for Middlebury's pairs. */
   if (only ? g_str_equal (only, "tracks")
            : !g_array_index (pairs, AccuracyPair, 0).kitti)

@@ -20,8 +20,10 @@ typedef struct
   gboolean kitti;
 } AccuracyPair;
 
-/* Each prints its Markdown tables. */
-void accuracy_flow (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs);
+/* Each prints its Markdown tables. @quick leaves out the disturbed pairs and
+ * the confidence. */
+void accuracy_flow (
+    ClvQueue *queue, AccuracyPair *pairs, guint n_pairs, gboolean quick);
 void accuracy_tracks (ClvQueue *queue, AccuracyPair *pairs, guint n_pairs);
 
 /* OpenCV's native code, set up for @job by the PeerFactory @symbol and run

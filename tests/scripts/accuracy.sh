@@ -24,6 +24,6 @@ if [ "${2:-}" = shake ]; then
   exec /usr/bin/python3 "$top/tests/bench/shake.py" "$clips"/*.mp4
 fi
 [ -d "${1:-}" ] ||
-  die "usage: ./run accuracy DIR [flow|tracks], where DIR has folders with frame10.png, frame11.png and flow10.flo, or with previous.png, current.png and flow.png"
+  die "usage: ./run accuracy DIR [flow [--quick]|tracks], where DIR has folders with frame10.png, frame11.png and flow10.flo, or with previous.png, current.png and flow.png"
 build_benchmarks --peers
 exec "$programs/clv-accuracy" "$@"
