@@ -2,10 +2,13 @@
 # SPDX-License-Identifier: MIT
 """Draw the charts in docs/images.
 
-chart.py                        speed.svg, from the tables in docs/performance.md
-./run accuracy ... | chart.py NAME
-                                NAME.svg, of error against time, from the scores
-                                of flow or of shake, which it also prints
+Without an argument, this draws speed.svg from the tables in docs/performance.md.
+With a NAME, it passes on the scores that it reads, and draws their errors against
+their times as NAME.svg:
+
+  ./run accuracy MIDDLEBURY flow --quick | tests/bench/chart.py flow-middlebury
+  ./run accuracy HARD_PAIRS flow --quick | tests/bench/chart.py flow-hard
+  ./run accuracy CLIPS shake | tests/bench/chart.py shake
 """
 
 import math
@@ -105,8 +108,8 @@ def round_numbers(low, high):
 def plot(points, left, width, time_unit):
     """Draw each (name, time, error). Time is on a logarithmic scale."""
     _, times, errors = zip(*points)
-    ticks = round_numbers(min(times), 1.2 * max(times))
-    step = round_numbers(max(errors) / 7, max(errors) / 7)[-1]
+    ticks = round_numbers(min(times) / 1.5, 1.2 * max(times))
+    step = round_numbers(max(errors) / 8, max(errors) / 8)[-1]
     levels = [step * i for i in range(math.ceil(1.05 * max(errors) / step) + 1)]
     bottom = TOP + PLOT_HEIGHT
 
@@ -129,7 +132,13 @@ def plot(points, left, width, time_unit):
         colour = OURS if name.startswith("`") else PEERS
         label = name.strip("`").removeprefix("OpenCV ")
         yield f'<circle cx="{x}" cy="{y}" r="4.5" fill="{colour}"/>'
-        yield text(x, round(y - 9, 1), label, "middle", colour)
+        # A label goes on the right, unless the edge or another point is in its way.
+        end = x + 8 + 7 * len(label)
+        blocked = end > left + width + MARGIN / 2 or any(
+            x < x_of(t) < end and abs(y_of(e) - y) < 14 for _, t, e in points
+        )
+        offset, anchor = (-8, "end") if blocked else (8, "start")
+        yield text(round(x + offset, 1), round(y + 4, 1), label, anchor, colour)
 
 
 def draw_accuracy(name, output):
