@@ -48,12 +48,11 @@ if build_gir
     sources: clv_headers + clv_sources,
     namespace: 'GstClv',
     nsversion: '1.0',
-    identifier_prefix: 'GstClv',
     symbol_prefix: 'gst_clv',
     export_packages: 'gstreamer-clv-1.0',
     header: 'gst/clv/clv.h',
     includes: ['Gst-1.0', 'GstVideo-1.0'],
-    extra_args: ['--quiet', '--identifier-prefix=GstBoxedClv',
+    extra_args: ['--quiet', '--identifier-prefix=GstClv', '--identifier-prefix=GstBoxedClv',
       '--add-init-section=extern void gst_init (gint *, gchar **); ' +
       'g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE); gst_init (NULL, NULL);'],
     install: true)
