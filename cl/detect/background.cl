@@ -50,7 +50,7 @@ detect_smooth (
   FOR_COLUMNS (x, grid.width) {
     Neighbours near = find_neighbours (grid, x, y);
 
-    for (int plane = 0; plane < 3; plane++) {
+    REPEAT (plane, 3) {
       int i = CLV_GRID_INDEX (grid, plane, x, y);
       Ints sum = smooth_row (small, i + near.up * grid.width, near) +
           2 * smooth_row (small, i, near) +

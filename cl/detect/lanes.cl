@@ -85,8 +85,15 @@ typedef int Ints;
 INLINE float4
 load_square (__global const float *array, int i, int stride)
 {
+#ifdef VARIANT_MALI
   return (float4) (*AT (float, array, i), *AT (float, array, i + 1),
       *AT (float, array, i + stride), *AT (float, array, i + stride + 1));
+#else
+  /* From one pointer, a CPU's compiler sees that they lie side by side. */
+  __global const float *p = array + i;
+
+  return (float4) (p[0], p[1], p[stride], p[stride + 1]);
+#endif
 }
 
 /* A Mali takes a dozen instructions to guard against the extremes of the range,
