@@ -100,7 +100,7 @@ try_upgrade() {
   done
   ./program
   python3 $programs/program.py
-  gst-inspect-1.0 --exists clstabilize
+  gst-launch-1.0 -q videotestsrc num-buffers=5 ! clstabilize ! fakesink
 }
 
 try_install() {

@@ -38,7 +38,8 @@ try_in_root() {
   make_root "$cache/bare" "$(codename)" git
   as_root rm -rf --one-file-system "$cache/trial"
   as_root cp -a "$cache/bare" "$cache/trial"
-  in_root "$cache/trial" "$out" "$(cat "$top/debian/installed.sh"); try_$1"
+  in_root "$cache/trial" "$out" "$(cat "$top/debian/installed.sh"); try_$1" ||
+    die "the trial $1 failed; its root is $cache/trial"
   as_root rm -rf --one-file-system "$cache/trial"
 }
 
