@@ -35,6 +35,9 @@ destroy (gpointer data)
 {
   ClvBuffer *buffer = data;
 
+  /* A prefetch may still be writing to the staging memory. */
+  if (buffer->prefetched_size > 0 && buffer->accesses->len > 0)
+    clWaitForEvents (1, &g_array_index (buffer->accesses, Access, 0).event);
   g_array_unref (buffer->accesses);
   g_clear_pointer (&buffer->staging, clv_staging_free);
   g_clear_pointer (&buffer->mem, clReleaseMemObject);
@@ -176,7 +179,7 @@ clv_buffer_new (ClvHeap *heap, gsize size, GError **error)
     return NULL;
 
   buffer->heap = g_atomic_rc_box_acquire (heap);
-  buffer->record_size = 0;
+  buffer->record_size = buffer->prefetched_size = 0;
   buffer->undefined = TRUE;
   return buffer;
 }
@@ -271,6 +274,8 @@ clv_buffer_acquire (ClvBuffer *buffer, cl_command_queue queue, gboolean write,
     return FALSE;
   }
 
+  if (write)
+    buffer->prefetched_size = 0;
   for (guint i = 0; i < buffer->accesses->len; i++) {
     const Access *access = &g_array_index (buffer->accesses, Access, i);
 
@@ -329,7 +334,7 @@ map_staging_unlocked (ClvBuffer *buffer, gboolean fetch, GError **error)
     return FALSE;
 
   buffer->mapped = buffer->staging->data;
-  return !fetch ||
+  return !fetch || buffer->mapped_size <= buffer->prefetched_size ||
       clv_check (clEnqueueReadBuffer (transfers->handle, buffer->mem, CL_TRUE,
                      0, buffer->mapped_size, buffer->mapped, 0, NULL, NULL),
           "clEnqueueReadBuffer", error);
@@ -377,6 +382,22 @@ unmap_unlocked (ClvBuffer *buffer)
   clReleaseEvent (done);
 }
 
+void
+clv_buffer_prefetch (ClvBuffer *buffer, ClvQueue *queue)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (&buffer->lock);
+
+  if (buffer->record_size && buffer->list_was_read && buffer->staging &&
+      !clv_queue_failed (queue) &&
+      clv_queue_note (queue,
+          clEnqueueReadBuffer (queue->handle, buffer->mem, CL_FALSE, 0,
+              buffer->expected_size, buffer->staging->data, 0, NULL, NULL),
+          "clEnqueueReadBuffer"))
+    buffer->prefetched_size = buffer->expected_size;
+  buffer->list_was_read = FALSE;
+}
+
 /* A list can have room for many times its records. Asking for their count would
  * cost a round trip, so this guesses, and maps again if that fell short. */
 static gboolean
@@ -390,6 +411,7 @@ map_list_unlocked (ClvBuffer *buffer, GError **error)
   const ClvListHeader *header = buffer->mapped;
   gsize used = clv_list_size (header->count, buffer->record_size);
 
+  buffer->list_was_read = TRUE;
   buffer->expected_size = MIN (used + used / 8 + LIST_SLACK, buffer->size);
   if (used <= guess)
     return TRUE;

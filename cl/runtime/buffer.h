@@ -44,6 +44,10 @@ typedef struct
   gboolean mapped_for_writing;
   /* Judging by the last list here, enough for the next. 0 before the first. */
   gsize expected_size;
+  /* Whether the host has read the last list here, and so may read the next. */
+  gboolean list_was_read;
+  /* How much of the present list is in @staging once its write has ended. */
+  gsize prefetched_size;
 } ClvBuffer;
 
 /* Its contents are undefined. It keeps @heap alive. */
@@ -63,6 +67,11 @@ void clv_buffer_unmap (ClvBuffer *buffer);
  * this takes one copy and a map takes two. */
 gboolean clv_buffer_write_rows (ClvBuffer *buffer, const ClvPlane *plane,
     gconstpointer data, gsize data_stride, GError **error);
+
+/* For the writer of a list, after its last launch on @queue. If the list would
+ * have to be downloaded and is likely to be read, enqueues that, which saves
+ * the reader a round trip to the device. Does not block. */
+void clv_buffer_prefetch (ClvBuffer *buffer, ClvQueue *queue);
 
 /* Whether all work on it has ended well, so that a writer would not wait. */
 gboolean clv_buffer_is_idle (ClvBuffer *buffer);

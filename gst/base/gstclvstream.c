@@ -397,6 +397,13 @@ gst_clv_stream_submit (
   stream->submitting = FALSE;
   g_ptr_array_set_size (stream->queue->watched, 0);
   g_ptr_array_set_size (stream->imports, 0);
+  for (guint i = 0; i < stream->uses->len; i++) {
+    const Use *use = &g_array_index (stream->uses, Use, i);
+
+    if (use->write)
+      clv_buffer_prefetch (
+          ((GstClvMemory *) use->memory)->buffer, stream->queue);
+  }
 
   cl_event done = clv_queue_submit (stream->queue);
   if (done) {

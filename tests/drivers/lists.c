@@ -95,18 +95,21 @@ GST_START_TEST (test_either_map_fails)
 }
 GST_END_TEST;
 
-/* The second element draws the list, on the same device or on another. */
+/* The second element draws the list, on the same device or on another. The
+ * third case is a discrete card, where too little of it has been prefetched. */
 GST_START_TEST (test_corners_after_a_blank_scene)
 {
   g_autoptr (Picture) picture = picture_new ("GRAY8", 640, 480);
   g_autofree char *expected = digest_expected (
       "clfast threshold=5 max-keypoints=0 ! cloverlay", picture, 12);
 
-  layer_settings ()->twin = TRUE;
-  layer_settings ()->mali = TRUE;
+  if (__i__ == 2)
+    layer_pose ("geforce");
+  else
+    layer_settings ()->twin = layer_settings ()->mali = TRUE;
   g_autoptr (GstHarness) h =
       harness_new ("clfast threshold=5 max-keypoints=0 ! cloverlay %s",
-          __i__ ? "device=twin" : "");
+          __i__ == 1 ? "device=twin" : "");
 
   for (int i = 0; i < 12; i++) {
     g_autoptr (GstBuffer) blank = harness_process (h, picture);
@@ -122,6 +125,41 @@ GST_START_TEST (test_corners_after_a_blank_scene)
 }
 GST_END_TEST;
 
+/* Returns how many downloads the element made, and the reader in @on_reading.
+ */
+static guint
+count_downloads (GstHarness *h, const Picture *picture, guint *on_reading)
+{
+  layer_reset_counts ();
+  g_autoptr (GstBuffer) buffer = harness_process (h, picture);
+  guint ahead = layer_count (LAYER_DOWNLOAD);
+
+  if (on_reading) {
+    g_bytes_unref (gst_clv_buffer_get_keypoints_bytes (buffer, NULL));
+    *on_reading = layer_count (LAYER_DOWNLOAD) - ahead;
+  }
+  return ahead;
+}
+
+GST_START_TEST (test_lists_that_are_read_are_prefetched)
+{
+  g_autoptr (Picture) picture = picture_new_random ("GRAY8", 64, 48);
+  guint ahead = 0, on_reading;
+
+  layer_pose ("geforce");
+  g_autoptr (GstHarness) h = harness_new ("clfast");
+
+  for (int i = 0; i < 20; i++)
+    ahead = count_downloads (h, picture, &on_reading);
+  ck_assert_int_eq (ahead, 1);
+  ck_assert_int_eq (on_reading, 0);
+
+  for (int i = 0; i < 20; i++)
+    ahead = count_downloads (h, picture, NULL);
+  ck_assert_int_eq (ahead, 0);
+}
+GST_END_TEST;
+
 static Suite *
 lists_suite (void)
 {
@@ -131,7 +169,8 @@ lists_suite (void)
   suite_add_tcase (suite, tcase);
   tcase_add_test (tcase, test_maps_follow_the_count);
   tcase_add_loop_test (tcase, test_either_map_fails, 1, 3);
-  tcase_add_loop_test (tcase, test_corners_after_a_blank_scene, 0, 2);
+  tcase_add_loop_test (tcase, test_corners_after_a_blank_scene, 0, 3);
+  tcase_add_test (tcase, test_lists_that_are_read_are_prefetched);
   return suite;
 }
 
