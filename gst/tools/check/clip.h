@@ -29,13 +29,15 @@ GstBuffer *check_clip_get_frame (const CheckClip *clip, guint index);
 void check_clip_follow (
     const CheckClip *clip, guint from, guint to, gdouble *x, gdouble *y);
 
-/* The part of the first frame that a box tracker is told to follow. */
+/* The part of the first frame that a box tracker is told to follow. It is low
+ * down, where the work is lost when a launch is cut short. */
 static inline GstVideoRectangle
 check_clip_get_box (const CheckClip *clip)
 {
   gint width = clip->info.width, height = clip->info.height;
 
-  return (GstVideoRectangle){ width / 4, height / 4, width / 4, height / 3 };
+  return (
+      GstVideoRectangle){ width / 2, height * 5 / 6, width / 4, height / 7 };
 }
 
 /* Whether a position is on the intruder, or within @margin pixels of it. */
