@@ -304,8 +304,7 @@ GST_START_TEST (test_no_binary_is_fetched_from_pocl_unasked)
   g_unsetenv ("GST_CLV_CACHE_DIR");
   layer_settings ()->pocl_version = "0.1";
 
-  g_autoptr (Stream) stream = build (stream_new ());
-
+  stream_free (build (stream_new ()));
   ck_assert_int_eq (layer_count ("clCreateProgramWithSource"), 1);
   ck_assert_int_eq (layer_count ("clGetProgramInfo"), 0);
 }

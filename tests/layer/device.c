@@ -7,6 +7,7 @@
 #define MALI_COMPUTE_UNITS 4
 #define MALI_GROUP_LIMIT 256
 #define MALI_LOCAL_MEMORY 32768
+#define GPU_KERNEL_LOCAL_MEMORY 32768
 #define MALI_MEMORY_SIZE ((guint64) 2 << 30)
 
 /* Only their addresses matter. */
@@ -208,6 +209,19 @@ get_device_info (cl_device_id device, cl_device_info name, size_t room,
                                    name, room, value, size_ret);
 }
 
+static gboolean
+is_gpu_variant (cl_kernel kernel, cl_device_id device)
+{
+  char options[4096] = "";
+  cl_program program;
+
+  next->clGetKernelInfo (
+      kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
+  next->clGetProgramBuildInfo (program, real_device (device),
+      CL_PROGRAM_BUILD_OPTIONS, sizeof options, options, NULL);
+  return strstr (options, "VARIANT_GPU") != NULL;
+}
+
 static cl_int
 get_kernel_work_group_info (cl_kernel kernel, cl_device_id device,
     cl_kernel_work_group_info name, size_t room, void *value, size_t *size_ret)
@@ -215,6 +229,10 @@ get_kernel_work_group_info (cl_kernel kernel, cl_device_id device,
   ENTER ("clGetKernelWorkGroupInfo");
   if (name == CL_KERNEL_WORK_GROUP_SIZE && kernel_group_limit ())
     return ANSWER (size_t, kernel_group_limit ());
+  /* PoCL 6 says 0 for every kernel, so that all would fit a small device. */
+  if (name == CL_KERNEL_LOCAL_MEM_SIZE && settings.local_memory &&
+      is_gpu_variant (kernel, device))
+    return ANSWER (cl_ulong, GPU_KERNEL_LOCAL_MEMORY);
   return next->clGetKernelWorkGroupInfo (
       kernel, real_device (device), name, room, value, size_ret);
 }

@@ -103,19 +103,19 @@ class Recipes(ClipTest):
             " ! jpegenc ! queue ! m. audiotestsrc num-buffers=86 ! queue ! m."
         )
         self.follow("docs/recipes.md", "action.mp4")
-        for pad in ["video_0", "audio_0"]:
-            times = [
-                re.findall(
-                    r"pts: (\S+), duration: (\S+),",
-                    self.shell(
-                        f"gst-launch-1.0 -v filesrc location={name} ! qtdemux name=d"
-                        f" d.{pad} ! fakesink silent=false"
-                    ),
+        for stream in ["v", "a"]:
+            before, after = (
+                sorted(
+                    float(time)
+                    for time in self.shell(
+                        f"ffprobe -v error -select_streams {stream} {name}"
+                        " -show_entries packet=pts_time -of default=nw=1:nk=1"
+                    ).split()
                 )
                 for name in ["action.mp4", "steady.mp4"]
-            ]
-            self.assertGreater(len(times[0]), 10)
-            self.assertEqual(times[0], times[1])
+            )
+            self.assertGreater(len(before), 10)
+            self.assertEqual(before, after)
 
     def python(self, containing, page="docs/recipes.md"):
         blocks = code_blocks(page, "python")
