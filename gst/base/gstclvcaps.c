@@ -256,7 +256,10 @@ read_colors (GstVideoInfo *info, const GstStructure *structure)
     info->colorimetry.range = said.range;
 
   info->chroma_site = GST_VIDEO_CHROMA_SITE_NONE;
-  if (site) {
+  if (g_strcmp0 (site, "cosited") == 0) {
+    /* GStreamer 1.18 does not know this name. */
+    info->chroma_site = GST_VIDEO_CHROMA_SITE_COSITED;
+  } else if (site) {
     /* Its replacement came with GStreamer 1.20. */
     G_GNUC_BEGIN_IGNORE_DEPRECATIONS
     info->chroma_site = gst_video_chroma_from_string (site);

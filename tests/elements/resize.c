@@ -202,7 +202,7 @@ GST_START_TEST (test_format_table)
     g_autoptr (Picture) picture = picture_new (format->name, 8, 4);
 
     ck_assert_int_eq (
-        format->has_alpha, GST_VIDEO_FORMAT_INFO_HAS_ALPHA (theirs));
+        format->has_alpha, !!GST_VIDEO_FORMAT_INFO_HAS_ALPHA (theirs));
     ck_assert_int_eq (
         format->model == CLV_MODEL_YUV, GST_VIDEO_FORMAT_INFO_IS_YUV (theirs));
     picture_copy_pixels (picture, noise);

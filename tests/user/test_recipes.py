@@ -20,6 +20,12 @@ STAND_INS = {
 CALIBRATION = "K: [300.5, 0, 160, 0, 300.5, 120, 0, 0, 1]\nD: [-0.25, 0, 0, 0, 0]\n"
 
 
+def python_command(script):
+    if Gst.version() < (1, 20):
+        script = script.replace("RGBP", "RGB")
+    return [sys.executable, "-c", script]
+
+
 class Recipes(ClipTest):
     def follow(self, page, containing):
         blocks = code_blocks(page, "sh")
@@ -120,9 +126,7 @@ class Recipes(ClipTest):
     def python(self, containing, page="docs/recipes.md"):
         blocks = code_blocks(page, "python")
         (script,) = (block for block in blocks if containing in block)
-        if Gst.version() < (1, 20):
-            script = script.replace("RGBP", "RGB")
-        return self.run_program(sys.executable, "-c", script)
+        return self.run_program(*python_command(script))
 
     def test_image_sequence(self):
         self.shell(
@@ -151,7 +155,7 @@ class Recipes(ClipTest):
 
     def test_examples_end_with_the_error(self):
         scripts = [
-            [sys.executable, "-c", block]
+            python_command(block)
             for page in ["README.md", "docs/api.md", "docs/recipes.md"]
             for block in code_blocks(page, "python")
             if "in.mp4" in block
