@@ -9,8 +9,10 @@ endif
 subdir('algorithms')
 
 # A first run compiles kernels, which takes far longer than check's 4 seconds.
+# The tests open thousands of contexts, so they name a cache, which is then filled on PoCL too.
 plugin_env = {
   'CK_DEFAULT_TIMEOUT': '600',
+  'GST_CLV_CACHE_DIR': meson.current_build_dir() / 'kernels',
   'GST_CLV_TUNING': '',
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
