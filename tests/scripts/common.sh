@@ -81,7 +81,7 @@ run_tests() {
 
   PYTHONUNBUFFERED=1 meson test -C "$1" --print-errorlogs "${@:2}" || status=$?
   [ ! -f "$log" ] ||
-    echo "$(grep -c '"result": "OK"' "$log") passed, $(grep -vc '"result": "OK"' "$log") failed"
+    echo "$(grep -c '"result": "OK"' "$log") passed, $(grep -Evc '"result": "(OK|SKIP)"' "$log") failed"
   return $status
 }
 
