@@ -33,7 +33,7 @@ def read_ratios(page, heading):
     """Return each case's ratio and target, for the cases that have a target."""
     section = page.split(f"### {heading}")[1].split("\n#")[0]
     rows = re.findall(r"^\| ([^|]+) \|.* ([\d.]+)x\W+([\d.]+)x", section, re.M)
-    return {name: (float(ratio), float(target)) for name, ratio, target in rows}
+    return {name.replace("`", ""): (float(a), float(b)) for name, a, b in rows}
 
 
 def place(ratio):
