@@ -112,8 +112,18 @@ recipe_new (gboolean few_formats)
   for (int i = 0; i < RECIPE_N_SHAPES; i++) {
     const char *format = pick_format (few_formats);
     int width = pick_side ();
+    int height = pick_side ();
+    Picture *shape = picture_new_random (format, width, height);
+    const ClvPlane *plane = &shape->frame.planes[0];
 
-    recipe->shapes[i] = picture_new_random (format, width, pick_side ());
+    /* videoconvert crashes on packed 4:2:2 that is not aligned to 4 bytes. */
+    if (shape->frame.format->model == CLV_MODEL_YUV &&
+        shape->frame.format->n_planes == 1 &&
+        (plane->offset % 4 || plane->stride % 4)) {
+      picture_free (shape);
+      shape = picture_new (format, width, height);
+    }
+    recipe->shapes[i] = shape;
   }
   return recipe;
 }
