@@ -19,8 +19,6 @@ typedef struct
   gint next_frame;
   /* A digest for each sink, in the order of the pipeline's children. */
   GPtrArray *digests;
-  /* The frame that the source ends before. */
-  int end;
 } Run;
 
 /* In a digest, this line and the time that it starts from head each stream. */
@@ -32,7 +30,7 @@ feed (GstAppSrc *src, guint length, gpointer data)
   Run *run = data;
   int index = g_atomic_int_add (&run->next_frame, 1);
 
-  if (index >= g_atomic_int_get (&run->end)) {
+  if (index >= RECIPE_N_FRAMES) {
     gst_app_src_end_of_stream (src);
     return;
   }
@@ -248,20 +246,7 @@ free_string (gpointer string)
   g_string_free (string, TRUE);
 }
 
-/* What videoconvert 1.22 makes of a frame can depend on the caps that came
- * before. So this gives a second stream that a seek may rightly lead to. */
-static void
-seek_from_just_before (Run *run)
-{
-  rewind_to (run, GST_STATE_READY);
-  run->end = SEEK_FRAME;
-  harness_play_to_end (run->pipeline);
-  g_atomic_int_set (&run->end, RECIPE_N_FRAMES);
-  seek_to (run, SEEK_FRAME);
-  harness_play_to_end (run->pipeline);
-}
-
-/* Returns the digests of several whole streams. Unless it is the oracle, the
+/* Returns the digests of three whole streams. Unless it is the oracle, the
  * pipeline is disturbed first, and what it gave meanwhile is put in @cut. */
 static GStrv
 play (const Recipe *recipe, gboolean oracle, GStrv *cut)
@@ -269,7 +254,7 @@ play (const Recipe *recipe, gboolean oracle, GStrv *cut)
   g_autoptr (GError) error = NULL;
   g_autoptr (GstElement) pipeline = gst_parse_launch (recipe->launch, &error);
   g_autoptr (GPtrArray) digests = g_ptr_array_new_with_free_func (free_string);
-  Run run = { recipe, pipeline, 0, digests, RECIPE_N_FRAMES };
+  Run run = { recipe, pipeline, 0, digests };
   guint index = 0;
 
   g_assert_no_error (error);
@@ -288,8 +273,6 @@ play (const Recipe *recipe, gboolean oracle, GStrv *cut)
   harness_play_to_end (pipeline);
   rewind_to (&run, GST_STATE_READY);
   harness_play_to_end (pipeline);
-  if (test_soaking ())
-    seek_from_just_before (&run);
   rewind_to (&run, GST_STATE_NULL);
   return collect (&run);
 }

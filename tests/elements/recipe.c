@@ -31,6 +31,15 @@ pick_side (void)
                                 : test_random_int (1, 4);
 }
 
+/* Given one row, videoconvert reads memory that it has not written. */
+static int
+pick_height (void)
+{
+  int side = pick_side ();
+
+  return MAX (side, 2);
+}
+
 static void
 append_stock (GString *line, gboolean few_formats)
 {
@@ -88,7 +97,7 @@ append_ours (GString *line)
     int width = pick_side ();
 
     g_string_append_printf (
-        line, " width=%d height=%d ! videoconvert", width, pick_side ());
+        line, " width=%d height=%d ! videoconvert", width, pick_height ());
   }
 }
 
@@ -112,7 +121,7 @@ recipe_new (gboolean few_formats)
   for (int i = 0; i < RECIPE_N_SHAPES; i++) {
     const char *format = pick_format (few_formats);
     int width = pick_side ();
-    int height = pick_side ();
+    int height = pick_height ();
     Picture *shape = picture_new_random (format, width, height);
     const ClvPlane *plane = &shape->frame.planes[0];
 
