@@ -100,23 +100,48 @@ meet_neighbours (Search *search, Source source, int2 at, int grey)
       convert_float8 (MAX (greys, -greys) + (short) HALVING_GREY));
 }
 
-/* Tries the cell's own shift, those of four cells beside it, and those of four
- * further off, which differ from round to round. */
+/* The cell's own shift for @i of -1, and then those of four cells beside it and
+ * of four further off, which differ from round to round. */
+INLINE short2
+candidate (Source source, int2 at, int round, int i)
+{
+  int reach = round % 3 == 0 ? 2 : round % 3 == 1 ? 5 : 3;
+  int distance = i < 0 ? 0 : i < 4 ? 1 : reach;
+
+  return source_cell (
+      source, at, distance * direction_of (round & 1 ? i & 3 : i & 7))
+      .shift;
+}
+
 INLINE void
 try_neighbours (Search *search, Source source, int2 at, int round)
 {
-  int reach = round % 3 == 0 ? 2 : round % 3 == 1 ? 5 : 3;
+#ifdef VARIANT_CPU
+  /* Mostly they are alike. Listing those that are new takes no branch that a
+   * CPU could guess wrong. */
+  uint all[9], fresh[9];
+  int count = 0;
 
+#pragma unroll
+  for (int i = 0; i < 9; i++) {
+    bool known = false;
+
+    fresh[count] = all[i] = as_uint (candidate (source, at, round, i - 1));
+#pragma unroll
+    for (int k = 0; k < i; k++)
+      known |= all[k] == all[i];
+    count += !known;
+  }
+  for (int i = 0; i < count; i++)
+    try_shift (search, convert_int2 (as_short2 (fresh[i])));
+#else
   for (int i = -1; i < 8; i++) {
-    int2 step = (i < 0          ? 0
-                        : i < 4 ? 1
-                                : reach) *
-        direction_of (round & 1 ? i & 3 : i & 7);
-    int2 shift = shift_of (source_cell (source, at, step));
+    int2 shift = convert_int2 (candidate (source, at, round, i));
 
     if (i < 0 || shift.x != search->shift.x || shift.y != search->shift.y)
       try_shift (search, shift);
   }
+#endif
 }
 
 /* Tries a pixel to the right and left, and then down and up. */

@@ -108,13 +108,43 @@ typedef struct
 typedef struct
 {
   real gx, gy, offset;
-} ClassicTerms, RefinedTerms;
+} ClassicTerms;
 
 #define pack_classic(gx, gy, offset) ((ClassicTerms){ gx, gy, offset })
-#define pack_refined pack_classic
 #define unpack_classic(stored) \
   ((Terms){ (stored).gx, (stored).gy, (stored).offset, 1, 1 })
-#define unpack_floats unpack_classic
+
+/* Two numbers in 16 bits each, rounded to multiples of @unit. Not every CPU
+ * converts halves, and adding 1.5 * 2^23 leaves an integer in a float's low
+ * bits. */
+INLINE whole
+pack_fixed (real low, real high, float unit)
+{
+  return (as_whole (low * (1 / unit) + 0x1.8p23f) & 0xffff) |
+      as_int8 (as_uint8 (high * (1 / unit) + 0x1.8p23f) << 16);
+}
+
+#define unpack_low(bits, unit) (to_real ((bits) << 16 >> 16) * (unit))
+#define unpack_high(bits, unit) (to_real ((bits) >> 16) * (unit))
+
+/* A gradient only steers, and that of a detail picture stays under 128. */
+#define GRADIENT_UNIT (1.0f / 256)
+
+typedef struct
+{
+  whole gradient;
+  real offset;
+} RefinedTerms;
+
+#define pack_refined(gx, gy, offset) \
+  ((RefinedTerms){ pack_fixed (gx, gy, GRADIENT_UNIT), offset })
+
+INLINE Terms
+unpack_floats (RefinedTerms stored)
+{
+  return (Terms){ unpack_low (stored.gradient, GRADIENT_UNIT),
+    unpack_high (stored.gradient, GRADIENT_UNIT), stored.offset, 1, 1 };
+}
 
 #else
 

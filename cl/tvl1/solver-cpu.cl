@@ -40,7 +40,8 @@ load_row (Cell *row, Span span, Batch batch, __global const StoredTerms *terms,
 {
   for (int i = 0; i < span.cells; i++) {
     row[i].flow = split_flow (batch.flow_in[index + i]);
-    row[i].p = batch.duals_in ? batch.duals_in[index + i] : all_duals (0);
+    row[i].p = batch.duals_in ? unpack_duals (batch.duals_in[index + i])
+                              : all_duals (0);
     row[i].terms = unpack_terms (terms[index + i]);
     row[i].pull = pull_of (row[i].terms, rates);
   }
@@ -51,7 +52,8 @@ store_row (const Cell *row, Span span, Batch batch, uint index)
 {
   for (int i = span.first; i < span.end; i++) {
     batch.flow_out[index + i] = make_pair (row[i].flow.u, row[i].flow.v);
-    batch.duals_out[index + i] = pack_duals (row[i].p);
+    if (batch.duals_out)
+      batch.duals_out[index + i] = pack_duals (row[i].p);
   }
 }
 
@@ -74,69 +76,73 @@ to_prefetch (
 {
   if (k == 0)
     return STRETCH (batch.flow_out, out);
-  if (k == 1)
+  if (k == 1 && batch.duals_out)
     return STRETCH (batch.duals_out, out);
   if (k == 2 && batch.duals_in)
     return STRETCH (batch.duals_in, in);
   return k == 3 ? STRETCH (terms, in) : STRETCH (batch.flow_in, in);
 }
 
-/* @above is NULL for the top row. Returns the squared change if @measure. */
+/* One iteration on cell @i: the flow of @row, and then the duals of the row
+ * @above, which need that flow. @before is the duals along x of the cell to the
+ * left, and only the lanes in @inner have a pixel to their right, in cell
+ * @next. Without a @row, @above is the bottom one. Returns the change in flow.
+ */
+INLINE Flow
+step_cell (Cell *row, Cell *above, int i, int next, whole inner, Flow *before,
+    Rates rates)
+{
+  Duals up = above[i].p;
+  Flow upper = above[i].flow, flow = upper, change = split_flow (0);
+  Flow dx = {
+    inner ? lanes_from_right (upper.u, above[next].flow.u) - upper.u : (real) 0,
+    inner ? lanes_from_right (upper.v, above[next].flow.v) - upper.v : (real) 0,
+  };
+
+  if (row) {
+    Duals p = row[i].p;
+    Flow left = { lanes_from_left (before->u, p.ux),
+      lanes_from_left (before->v, p.vx) };
+
+    flow = step_flow (row[i].flow, row[i].terms, row[i].pull, p, left,
+        (Flow){ up.uy, up.vy }, rates);
+    change = subtract (flow, row[i].flow);
+    row[i].flow = flow;
+    *before = (Flow){ p.ux, p.vx };
+  }
+  above[i].p =
+      step_duals (up, dx, subtract (flow, upper), above[i].terms, rates);
+  return change;
+}
+
+/* The same on a whole row. Returns the squared change if @measure. */
 INLINE float
-step_flow_row (Cell *row, const Cell *above, Span span, int width, Rates rates,
+step_row (Cell *row, Cell *above, Span span, int width, Rates rates,
     bool measure, Stretch ahead)
 {
   Flow before = split_flow (0);
-  real change = 0;
+  real sum = 0;
+  int last = span.cells - 1;
 
-  for (int i = 0; i < span.cells; i++) {
-    Duals p = row[i].p;
-    Flow left = { lanes_from_left (before.u, p.ux),
-      lanes_from_left (before.v, p.vx) };
-    Flow up = above ? (Flow){ above[i].p.uy, above[i].p.vy } : split_flow (0);
-    Flow flow =
-        step_flow (row[i].flow, row[i].terms, row[i].pull, p, left, up, rates);
+  for (int i = 0; i < last; i++) {
+    Flow change = step_cell (row, above, i, i + 1, -1, &before, rates);
 
     prefetch_line (ahead.start + i * ahead.cell_size);
     prefetch_line (ahead.start + i * ahead.cell_size + 64);
-    if (measure && i >= span.first && i < span.end)
-      change += span.x + i * LANES + LANE_INDEX < width
-          ? squared_length (subtract (flow, row[i].flow))
-          : (real) 0;
-    row[i].flow = flow;
-    before = (Flow){ p.ux, p.vx };
+    if (measure && i >= span.first)
+      sum += squared_length (change);
   }
 
-  float4 four = change.lo + change.hi;
+  whole x = span.x + last * LANES + LANE_INDEX;
+  Flow change =
+      step_cell (row, above, last, last, x < width - 1, &before, rates);
+
+  if (measure && last < span.end)
+    sum += x < width ? squared_length (change) : (real) 0;
+
+  float4 four = sum.lo + sum.hi;
 
   return four.x + four.y + four.z + four.w;
-}
-
-/* Only the lanes in @inner have a pixel to their right. */
-INLINE void
-step_duals_cell (
-    Cell *cell, const Cell *next, const Cell *below, whole inner, Rates rates)
-{
-  Flow flow = cell->flow;
-  Flow dx = {
-    inner ? lanes_from_right (flow.u, next->flow.u) - flow.u : (real) 0,
-    inner ? lanes_from_right (flow.v, next->flow.v) - flow.v : (real) 0,
-  };
-
-  cell->p = step_duals (
-      cell->p, dx, subtract (below->flow, flow), cell->terms, rates);
-}
-
-/* The bottom row is its own @below. */
-INLINE void
-step_duals_row (Cell *row, const Cell *below, Span span, int width, Rates rates)
-{
-  int last = span.cells - 1;
-
-  for (int i = 0; i < last; i++)
-    step_duals_cell (row + i, row + i + 1, below + i, -1, rates);
-  step_duals_cell (row + last, row + last, below + last,
-      span.x + last * LANES + LANE_INDEX < width - 1, rates);
 }
 
 __kernel void
@@ -173,18 +179,19 @@ tvl1_iterate (SOLVER_PARAMETERS)
         continue;
 
       Cell *row = ring[y % RING_ROWS];
-      Cell *above = y > 0 ? ring[(y - 1) % RING_ROWS] : 0;
+      Cell *above = ring[(y + RING_ROWS - 1) % RING_ROWS];
       Stretch ahead =
           to_prefetch (batch, terms, k, index_of (size, x, front + 1),
               index_of (size, x, MAX (finished, top)));
 
-      if (y < size.y && batch.watched && y >= top && y < bottom)
-        changes[k] +=
-            step_flow_row (row, above, span, size.x, rates, true, ahead);
-      else if (y < size.y)
-        step_flow_row (row, above, span, size.x, rates, false, ahead);
-      if (y > first)
-        step_duals_row (above, y < size.y ? row : above, span, size.x, rates);
+      /* Above the top row, the duals are zero. */
+      for (int i = 0; y == 0 && i < span.cells; i++)
+        above[i] = (Cell){ 0 };
+      if (y == size.y || (batch.watched && y >= top && y < bottom))
+        changes[k] += step_row (
+            y < size.y ? row : 0, above, span, size.x, rates, true, ahead);
+      else
+        step_row (row, above, span, size.x, rates, false, ahead);
     }
 
     if (finished >= top)

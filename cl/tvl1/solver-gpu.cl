@@ -155,7 +155,8 @@ tvl1_iterate (SOLVER_PARAMETERS)
 
     if (pixels[r].own) {
       batch.flow_out[index] = make_pair (pixels[r].flow.u, pixels[r].flow.v);
-      batch.duals_out[index] = pack_duals (pixels[r].p);
+      if (batch.duals_out)
+        batch.duals_out[index] = pack_duals (pixels[r].p);
     }
   }
 }

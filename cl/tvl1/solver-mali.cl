@@ -122,7 +122,8 @@ store_square (__global Scratch *scratch, Square square, Batch batch, int2 size)
 
     if (is_kept (square, x, y)) {
       batch.flow_out[index] = *flow_at (scratch, y * TILE + x);
-      batch.duals_out[index] = *duals_at (scratch, y * TILE + x);
+      if (batch.duals_out)
+        batch.duals_out[index] = *duals_at (scratch, y * TILE + x);
     }
   }
 }

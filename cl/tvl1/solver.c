@@ -107,9 +107,9 @@ progress_size (ClvVariant variant, const ClvTvl1Plan *plan)
 
 /* As StoredDuals in solver.cl. */
 static gsize
-duals_size (ClvVariant variant, gboolean refined)
+duals_size (gboolean refined)
 {
-  return refined && variant != CLV_VARIANT_CPU ? 8 : 16;
+  return refined ? 8 : 16;
 }
 
 static ClvTvl1State
@@ -118,9 +118,9 @@ state_sizes (ClvVariant variant, gboolean refined, const ClvTvl1Level *level)
   gsize pixels = (gsize) clv_tvl1_pitch (level) * level->height;
   /* Interpolation reads one pixel past the last. */
   ClvArray flow = { NULL, (pixels + 1) * CLV_FLOW_PIXEL_SIZE };
-  ClvArray duals = { NULL, pixels * duals_size (variant, refined) };
+  ClvArray duals = { NULL, pixels * duals_size (refined) };
   ClvArray terms = { NULL,
-    variant == CLV_VARIANT_CPU ? pixels * 12 : duals.size };
+    variant == CLV_VARIANT_CPU && !refined ? pixels * 12 : duals.size };
 
   return (ClvTvl1State){ { flow, flow }, { duals, duals }, terms };
 }
@@ -138,7 +138,7 @@ count_groups (const Tiling *tiling)
 static gsize
 scratch_size (gboolean refined, int groups)
 {
-  gsize pixel = CLV_FLOW_PIXEL_SIZE + duals_size (CLV_VARIANT_MALI, refined);
+  gsize pixel = CLV_FLOW_PIXEL_SIZE + duals_size (refined);
 
   return groups *
       (pixel * SQUARE * SQUARE +
@@ -280,7 +280,8 @@ clv_tvl1_solver_swap_flow (ClvTvl1Solver *solver)
 
 static void
 launch_batch (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
-    const ClvTvl1Level *level, const Tiling *tiling, int done, int count)
+    const ClvTvl1Level *level, const Tiling *tiling, int done, int count,
+    gboolean ends_level)
 {
   ClvTvl1State state = clv_tvl1_solver_state (solver, level);
   cl_float rates[] = { plan->lambda * plan->theta, plan->theta,
@@ -291,12 +292,15 @@ launch_batch (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
   int groups = mali ? count_groups (tiling) : tiling->columns * tiling->rows;
   ClvArray scratch = { solver->scratch.mem,
     scratch_size (solver->refined, groups) };
+  /* Nothing reads a level's last duals, unless a stop sends it backwards. */
+  ClvArray duals_out =
+      ends_level && plan->epsilon <= 0 ? (ClvArray){ 0 } : state.duals[1];
   /* Only the mali variant takes the arguments from the scratch memory on. */
   const ClvArg args[] = { CLV_ARRAY (&state.flow[0]),
     CLV_ARRAY (&state.duals[0]), CLV_ARRAY (&state.flow[1]),
-    CLV_ARRAY (&state.duals[1]), CLV_ARRAY (&state.terms),
-    CLV_TVL1_SIZE (level), CLV_VALUE (tiling->tile), CLV_VALUE (tiles),
-    CLV_VALUE (rates), CLV_ARRAY (&solver->progress), CLV_VALUE (stage),
+    CLV_ARRAY (&duals_out), CLV_ARRAY (&state.terms), CLV_TVL1_SIZE (level),
+    CLV_VALUE (tiling->tile), CLV_VALUE (tiles), CLV_VALUE (rates),
+    CLV_ARRAY (&solver->progress), CLV_VALUE (stage),
     { mali ? CLV_ARG_ARRAY : CLV_ARG_END, &scratch }, CLV_INT (groups),
     { CLV_ARG_END } };
 
@@ -329,7 +333,8 @@ clv_tvl1_solver_iterate (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
   for (int done = 0; done < level->iterations; done += tiling.batch) {
     int count = MIN (tiling.batch, level->iterations - done);
 
-    launch_batch (solver, plan, level, &tiling, done, count);
+    launch_batch (solver, plan, level, &tiling, done, count,
+        warp == level->warps - 1 && done + count == level->iterations);
     if (plan->epsilon > 0)
       launch_judge (solver, plan, level, &tiling, done, count);
     swap (solver->flow);
@@ -338,5 +343,5 @@ clv_tvl1_solver_iterate (ClvTvl1Solver *solver, const ClvTvl1Plan *plan,
 
   /* One more launch, in case a stop has yet to reach the current state. */
   if (plan->epsilon > 0)
-    launch_batch (solver, plan, level, &tiling, level->iterations, 0);
+    launch_batch (solver, plan, level, &tiling, level->iterations, 0, TRUE);
 }

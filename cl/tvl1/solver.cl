@@ -25,7 +25,32 @@ typedef ClassicTerms StoredTerms;
 #define unpack_terms unpack_classic
 #endif
 
-#ifdef VARIANT_CPU
+/* Duals lie within [-1, 1], so they are stored in 16 bits where the gradient
+ * is. */
+#if defined(VARIANT_CPU) && REFINED
+
+#define DUAL_UNIT (1.0f / 16384)
+
+typedef struct
+{
+  whole x, y;
+} StoredDuals;
+
+INLINE StoredDuals
+pack_duals (Duals p)
+{
+  return (StoredDuals){ pack_fixed (p.ux, p.vx, DUAL_UNIT),
+    pack_fixed (p.uy, p.vy, DUAL_UNIT) };
+}
+
+INLINE Duals
+unpack_duals (StoredDuals p)
+{
+  return (Duals){ unpack_low (p.x, DUAL_UNIT), unpack_high (p.x, DUAL_UNIT),
+    unpack_low (p.y, DUAL_UNIT), unpack_high (p.y, DUAL_UNIT) };
+}
+
+#elif defined(VARIANT_CPU)
 
 typedef Duals StoredDuals;
 #define pack_duals(p) (p)
@@ -33,8 +58,6 @@ typedef Duals StoredDuals;
 
 #else
 
-/* Duals lie within [-1, 1], so they are stored as halves where the terms are.
- */
 #if REFINED
 typedef uint2 StoredDuals;
 #define pack_four pack_halves
@@ -170,7 +193,8 @@ typedef struct
 typedef struct
 {
   __global pair *flow_in, *flow_out;
-  /* A level starts without @duals_in, which stands for zeros. */
+  /* A level starts without @duals_in, which stands for zeros, and may end
+   * without @duals_out. */
   __global StoredDuals *duals_in, *duals_out;
   /* Negative for nothing at all. */
   int count;
