@@ -141,10 +141,6 @@ add_factor (Scratch scratch, Share share, int size, int factor, Run *sums)
   }
 }
 
-#ifdef VARIANT_CPU
-DEFINE_UNALIGNED (ushort)
-#endif
-
 /* @level at (@x, @y), which must lie before its last column and row. */
 INLINE Run
 sample_anywhere (Level level, Run x, Run y)

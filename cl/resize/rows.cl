@@ -100,8 +100,7 @@ load_two_taps (const float *line, Entry entry, int t, int2 steps, Loads loads)
     return (float16) (load_tap (line, entry, t, steps, loads),
         load_tap (line, entry, t + 1, steps, loads));
 
-#define PAIR(i) \
-  ((const NO_GATHER Unaligned_ulong *) (line + t + entry[i]))->value
+#define PAIR(i) load_lane (__private, ulong, line + t + entry[i])
   /* In this order the shuffles stay within 128-bit halves. */
   float8 a = as_float8 ((ulong4) (PAIR (0), PAIR (1), PAIR (4), PAIR (5)));
   float8 b = as_float8 ((ulong4) (PAIR (2), PAIR (3), PAIR (6), PAIR (7)));

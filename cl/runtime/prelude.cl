@@ -94,6 +94,11 @@ prefetch_line (__global const uchar *p)
   DEFINE_ACCESS (type, __private, _private)
 
 #ifdef VARIANT_CPU
+/* A scalar at any address in @space, for one lane of a vector. */
+#define load_lane(space, type, p) \
+  (((space const NO_GATHER Unaligned_##type *) (p))->value)
+
+DEFINE_UNALIGNED (ushort)
 DEFINE_UNALIGNED (uint)
 DEFINE_UNALIGNED (ulong)
 DEFINE_UNALIGNED (uchar8)

@@ -219,9 +219,7 @@ INLINE Four
 gather_details (__global const short *from, whole index)
 {
 #ifdef VARIANT_CPU
-#define LANE(i) \
-  ((__global const NO_GATHER Unaligned_ulong *) (from + (uint) index.s##i)) \
-      ->value
+#define LANE(i) load_lane (__global, ulong, from + (uint) index.s##i)
   /* In this order the shuffles stay within 128-bit halves. */
   int8 p = as_int8 ((ulong4) (LANE (0), LANE (1), LANE (4), LANE (5)));
   int8 q = as_int8 ((ulong4) (LANE (2), LANE (3), LANE (6), LANE (7)));

@@ -72,13 +72,7 @@ any_lane (int16 condition)
  * faster than from the lanes of a vector. */
 typedef const volatile int *Offsets;
 
-typedef struct __attribute__ ((packed, may_alias))
-{
-  ushort value;
-} Unaligned_ushort;
-
-#define LOAD(type, p, i) \
-  ((__global const NO_GATHER Unaligned_##type *) ((p) + at[i]))->value
+#define LOAD(type, p, i) load_lane (__global, type, (p) + at[i])
 #define LOAD_4(type, p, i) \
   LOAD (type, p, i), LOAD (type, p, i + 1), LOAD (type, p, i + 2), \
       LOAD (type, p, i + 3)
