@@ -155,10 +155,11 @@ query_kind (ClvDevice *device, GError **error)
       !QUERY (id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified, error))
     return FALSE;
 
-  /* A name that does not fit is not rusticl's. */
+  /* A name that does not fit is neither of these. */
   clGetPlatformInfo (device->platform, CL_PLATFORM_NAME,
       sizeof platform_name - 1, platform_name, NULL);
   device->maps_copy = g_str_equal (platform_name, "rusticl");
+  device->serial_compiler = g_str_equal (platform_name, "Oclgrind");
   device->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   device->is_desktop_gpu = !device->is_cpu &&
       (vendor == VENDOR_AMD || vendor == VENDOR_INTEL ||

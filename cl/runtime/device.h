@@ -42,6 +42,8 @@ typedef struct
   gboolean unified_memory;
   /* Whether the driver maps a copy of a buffer, and never the buffer. */
   gboolean maps_copy;
+  /* Whether the compiler crashes if two threads use it at once. */
+  gboolean serial_compiler;
   gboolean has_int64;
   ClvVariant variant;
   cl_uint compute_units;

@@ -76,8 +76,7 @@ clv_program_new (
   ClvProgram *program = g_new (ClvProgram, 1);
   *program = (ClvProgram){ queue, build, NULL, g_strdup (all->str),
     g_ptr_array_new_with_free_func (kernel_free) };
-  /* Its compiler crashes if two threads use it at once. */
-  if (g_str_has_prefix (queue->device->name, "Oclgrind"))
+  if (queue->device->serial_compiler)
     finish_build (program);
   return program;
 }
