@@ -86,12 +86,10 @@ main (int argc, char **argv)
   gst_init (NULL, NULL);
   g_option_context_set_summary (context,
       "Runs the cases whose names contain any of the words, or all of them.\n"
-      "The words pipelines, boxes, conversions, stabilize, overhead, start-up "
-      "and "
-      "growth name tables of their own;\n"
-      "the last goes up to 8K, and runs only when named. With ./run bench, "
-      "--variants\n"
-      "repeats all of it for each kernel variant.");
+      "The words pipelines, boxes, conversions, stabilize, overhead, start-up\n"
+      "and growth name tables of their own. The last goes up to 8K, and runs\n"
+      "only when named. With ./run bench, --variants repeats all of it for\n"
+      "each kernel variant.");
   g_option_context_add_main_entries (context, entries, NULL);
   if (!g_option_context_parse (context, &argc, &argv, &error) ||
       !(id = clv_discover (NULL, &error)) ||
