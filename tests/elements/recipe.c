@@ -3,6 +3,8 @@
 
 #include "registry.h"
 
+#include <string.h>
+
 /* A sink that waited in PAUSED for the others would block the allocation query
  * that follows a change of caps, with stock elements too. */
 #define SINK "fakesink async=false"
@@ -101,6 +103,19 @@ append_ours (GString *line)
   }
 }
 
+/* Whether every row starts at a multiple of 4 bytes. */
+static gboolean
+is_aligned (const Picture *picture)
+{
+  for (int p = 0; p < picture->frame.format->n_planes; p++) {
+    const ClvPlane *plane = &picture->frame.planes[p];
+
+    if (plane->offset % 4 || plane->stride % 4)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 Recipe *
 recipe_new (gboolean few_formats)
 {
@@ -123,12 +138,10 @@ recipe_new (gboolean few_formats)
     int width = pick_side ();
     int height = pick_height ();
     Picture *shape = picture_new_random (format, width, height);
-    const ClvPlane *plane = &shape->frame.planes[0];
 
-    /* videoconvert crashes on packed 4:2:2 that is not aligned to 4 bytes. */
-    if (shape->frame.format->model == CLV_MODEL_YUV &&
-        shape->frame.format->n_planes == 1 &&
-        (plane->offset % 4 || plane->stride % 4)) {
+    /* videoconvert takes rows to be aligned, and crashes on some that are not.
+     */
+    if (strstr (recipe->launch, "videoconvert") && !is_aligned (shape)) {
       picture_free (shape);
       shape = picture_new (format, width, height);
     }
