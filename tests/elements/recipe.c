@@ -33,13 +33,14 @@ pick_side (void)
                                 : test_random_int (1, 4);
 }
 
-/* Given one row, videoconvert reads memory that it has not written. */
+/* Given one row, videoconvert reads memory that it has not written. Given two,
+ * it puts some of the previous frame into 4:2:0. */
 static int
 pick_height (void)
 {
   int side = pick_side ();
 
-  return MAX (side, 2);
+  return MAX (side, 3);
 }
 
 static void
