@@ -258,6 +258,10 @@ static cl_int
 unmap_buffer (cl_command_queue queue, cl_mem mem, void *data, cl_uint n_events,
     const cl_event *events, cl_event *event)
 {
+  /* A mapping lasts until its unmap runs, so transfers before that in the queue
+   * may still use it. Here it ends at once. */
+  if (settings.discrete)
+    next->clFinish (queue);
   data = end_mapping (mem, data);
 
   /* The driver keeps a buffer alive while it is mapped, so one that is to fail
